@@ -1,0 +1,52 @@
+# The ratchet. The HPA aims for 60% of the CPU request, and the VPA sizes that request for about 85%.
+# Each smaller request reads as more load, so the HPA adds pods, each pod uses less, and the VPA shrinks it again.
+# Every day asks for the same, and the Deployment still ends at maxReplicas.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: 12
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: app
+          image: example.com/web:1.0
+          resources:
+            requests: {cpu: 500m, memory: 512Mi}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: web
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  minReplicas: 2
+  maxReplicas: 40
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 60}
+---
+apiVersion: autoscaling.k8s.io/v1
+kind: VerticalPodAutoscaler
+metadata:
+  name: web
+spec:
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  updatePolicy:
+    updateMode: Recreate
+---
+apiVersion: podfit/v1
+kind: Scenario
+spec:
+  duration: 21d
+  loads:
+    - workload: web
+      cpu: {shape: daily, base: 3, peak: 5, noise: 0.03}
+      memory: {perPod: 400Mi}

@@ -1,0 +1,135 @@
+//! The room on each node, and what the scheduler makes of the pod meanwhile.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use policy_api::{Billing, Neighbour, NodeRoom, Outcome, ResourceRoom};
+
+use super::containers::Settled;
+use crate::admission::{Applied, totals};
+use crate::kubelet::room::{Room, allocated_requests};
+use crate::kubelet::{queue, sizes};
+use crate::model::{Pod, PodStatus, Quantity, RESIZABLE, ResourceList};
+use crate::prose::listed;
+use crate::resize::{Resizer, Verdict};
+
+const NEIGHBOURS_SHOWN: usize = 5;
+
+pub(super) fn rooms(
+    applied: &Applied,
+    resizer: &Resizer<'_>,
+    verdicts: &[Verdict<'_>],
+    worst: &Verdict<'_>,
+) -> Vec<NodeRoom> {
+    let mut by_node = std::collections::BTreeMap::<_, (Rc<Room<'_>>, Vec<&Verdict<'_>>)>::new();
+    let first = resizer.room(&worst.subject).machine.name.clone();
+    // Replicas that are not in the input each have a node to themselves, so one stands for all.
+    for verdict in verdicts.iter().filter(|verdict| {
+        verdict.subject.has_kubelet() && (verdict.subject.pod.status.is_some() || std::ptr::eq(*verdict, worst))
+    }) {
+        let room = resizer.room(&verdict.subject);
+        by_node
+            .entry((room.machine.name != first, room.machine.name.clone()))
+            .or_insert((room, Vec::new()))
+            .1
+            .push(verdict);
+    }
+    by_node
+        .values()
+        .map(|(room, verdicts)| node_room(applied, room, verdicts))
+        .filter(|room| !room.resources.is_empty())
+        .collect()
+}
+
+fn node_room(applied: &Applied, room: &Room<'_>, verdicts: &[&Verdict<'_>]) -> NodeRoom {
+    let (mut before, mut asked, mut own) = <(ResourceList, ResourceList, ResourceList)>::default();
+    for verdict in verdicts {
+        before.add(&allocated_requests(&verdict.subject.pod));
+        asked.add(&totals::effective(&verdict.asked.spec).requests);
+        room.tenant(verdict.subject.source).into_iter().for_each(|tenant| own.add(&tenant.requests));
+    }
+    let resource_room = |resource: &str| {
+        let [before, asked, own] = [&before, &asked, &own].map(|list| list.get(resource).unwrap_or_default());
+        let (allocatable, others) = (room.machine.allocatable(resource)?, room.held(resource) - own);
+        let shown = |value: Quantity| value.readable(resource).to_string();
+        Some(ResourceRoom {
+            resource: resource.to_owned(),
+            allocatable: shown(allocatable),
+            others: shown(others),
+            before: shown(before),
+            asked: shown(asked),
+            short: Some(asked + others - allocatable).filter(|short| short.is_positive()).map(shown),
+            percent: (asked + others).times(100).holds(allocatable),
+            percent_others: others.times(100).holds(allocatable),
+            percent_before: (before + others).times(100).holds(allocatable),
+        })
+    };
+    let resources: Vec<_> = RESIZABLE.into_iter().filter_map(resource_room).collect();
+
+    let deferred = verdicts.iter().find(|verdict| verdict.outcome == Outcome::Deferred);
+    let scarce = resources
+        .iter()
+        .find(|room| room.short.is_some())
+        .filter(|_| deferred.is_some())
+        .map(|room| room.resource.as_str());
+    let is_neighbour = |tenant: &&crate::kubelet::room::Tenant<'_>| {
+        scarce.is_some_and(|scarce| tenant.requests.positive(scarce).is_some())
+            && !verdicts.iter().any(|verdict| verdict.subject.source.is(&tenant.placed.object))
+    };
+    let mut neighbours: Vec<_> = room.tenants.iter().filter(is_neighbour).collect();
+    neighbours.sort_by_key(|tenant| Reverse(scarce.and_then(|scarce| tenant.requests.get(scarce))));
+    let neighbours = neighbours.into_iter().take(NEIGHBOURS_SHOWN).map(|tenant| Neighbour {
+        namespace: applied.cluster.namespace_of(&tenant.placed.object.head).to_owned(),
+        name: tenant.placed.object.name().to_string(),
+        requests: tenant.requests.amounts(),
+    });
+    NodeRoom {
+        name: room.machine.name.as_deref().map(str::to_owned),
+        pods: verdicts.len() as u32,
+        neighbours: neighbours.collect(),
+        queue: deferred
+            .map(|verdict| queue::with(room, verdict.subject.source, &verdict.subject.pod, &verdict.asked.spec))
+            .unwrap_or_default(),
+        resources,
+    }
+}
+
+pub(super) fn billing(applied: &Applied, room: &Room<'_>, verdict: &Verdict<'_>, settled: &Settled<'_>) -> Billing {
+    let (release, pod) = (applied.cluster.release, &verdict.subject.pod);
+    let status = PodStatus::reporting(&settled.allocated, &sizes::actual(pod), verdict.outcome == Outcome::Infeasible);
+    let under_way = Pod { status: Some(Rc::new(status)), ..verdict.asked.clone() };
+    let [before, meanwhile] = [pod, &under_way].map(|pod| totals::billed(pod, release).requests);
+
+    let mut billed_to_others = room.unlisted.clone();
+    let others = room.tenants.iter().filter(|tenant| !tenant.placed.object.is(verdict.subject.source));
+    others.for_each(|tenant| billed_to_others.add(&totals::billed(&tenant.placed.pod, release).requests));
+    let free = |own: &ResourceList, resource: &str| {
+        let taken = own.get(resource).unwrap_or_default() + billed_to_others.get(resource).unwrap_or_default();
+        Some((room.machine.allocatable(resource)? - taken).max(Quantity::default()))
+    };
+    let fits = |own: &ResourceList, requests: &ResourceList| {
+        RESIZABLE.iter().all(|resource| {
+            requests.positive(resource).zip(free(own, resource)).is_none_or(|(request, free)| request <= free)
+        })
+    };
+    let crowded_out = applied.pods_on(None).iter().filter(|waiting| {
+        let requests = totals::effective(&waiting.pod.spec).requests;
+        fits(&before, &requests) && !fits(&meanwhile, &requests)
+    });
+
+    let lost = listed(RESIZABLE.into_iter().filter_map(|resource| {
+        let [was, is] = [free(&before, resource)?, free(&meanwhile, resource)?].map(|free| free.readable(resource));
+        (is < was).then(|| format!("{is} of {resource} free instead of {was}"))
+    }));
+    let consequence = match verdict.outcome {
+        Outcome::Infeasible => "An infeasible size is not billed, so nothing is crowded out.".to_owned(),
+        Outcome::Deferred if !lost.is_empty() => {
+            format!("The pod is billed for room that it does not have yet: new pods see {lost}.")
+        }
+        _ if !lost.is_empty() => format!("New pods see {lost}."),
+        Outcome::Blocked => "Room that the pod gives up stays billed until the resize is applied.".to_owned(),
+        _ => String::new(),
+    };
+    let crowds_out = crowded_out.map(|waiting| waiting.object.name().to_string()).take(100).collect();
+    Billing { before: before.amounts(), meanwhile: meanwhile.amounts(), consequence, crowds_out }
+}

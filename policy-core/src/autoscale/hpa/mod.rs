@@ -1,0 +1,23 @@
+//! The HorizontalPodAutoscaler: the API server's defaults and validation, and `pkg/controller/podautoscaler`.
+//!
+//! Times are seconds, and every quantity is in thousandths. The float arithmetic is upstream's, in upstream's order: exact
+//! arithmetic gives other replica counts.
+
+mod calculator;
+mod conditions;
+mod controller;
+mod defaults;
+mod history;
+mod limits;
+mod settings;
+mod source;
+mod validation;
+
+pub(crate) use calculator::{Decision, Reading, Target, Tolerances};
+pub(crate) use conditions::{AbleToScale, Conditions, Failure, ScalingActive, ScalingLimited};
+pub(crate) use controller::{Controller, Scale, Sync};
+pub(crate) use defaults::defaulted;
+pub(crate) use limits::Rate;
+pub(crate) use settings::Settings;
+pub(crate) use source::{MetricSource, Phase, PodGroup, Readiness, Sample, pod_request};
+pub(crate) use validation::{faults, refusals};

@@ -1,0 +1,146 @@
+//! Which workloads count each other's pods, for anti-affinity, host ports and topology spread.
+
+use rustc_hash::FxHashMap;
+
+use super::gke::labels::{HOSTNAME, ZONES};
+use super::kin::{Kin, KinId};
+use crate::admission::Applied;
+use crate::model::capacity::{PodTerm, Spread, Steering};
+use crate::model::{Labels, Name};
+
+const REVISION_LABELS: [&str; 3] = ["pod-template-hash", "controller-revision-hash", "rollouts-pod-template-hash"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Domain {
+    Host,
+    Zone,
+}
+
+#[derive(Default)]
+pub(crate) struct Neighbours {
+    /// Those, itself perhaps among them, with which it may not share a node. Sorted.
+    pub(super) host_rivals: Vec<KinId>,
+    pub(super) zone_rivals: Vec<KinId>,
+    pub(super) spreads: Vec<Skew>,
+    /// It has such a constraint, or another's counts its pods.
+    pub(super) is_watched: bool,
+}
+
+/// A spread constraint, with the kin that it counts.
+pub(super) struct Skew {
+    pub(super) domain: Domain,
+    /// Sorted.
+    pub(super) members: Vec<KinId>,
+    pub(super) rule: Spread,
+}
+
+impl Domain {
+    pub(crate) fn of(term: &PodTerm) -> Option<Self> {
+        match term.topology_key.as_str() {
+            HOSTNAME => Some(Self::Host),
+            key => ZONES.contains(&key).then_some(Self::Zone),
+        }
+    }
+}
+
+impl Neighbours {
+    pub(super) fn skews(&self, domain: Domain) -> impl Iterator<Item = &Skew> {
+        self.spreads.iter().filter(move |skew| skew.domain == domain)
+    }
+
+    pub(super) fn spreads_over_hosts(&self) -> bool {
+        self.skews(Domain::Host).next().is_some()
+    }
+
+    pub(super) fn minds_zones(&self) -> bool {
+        !self.zone_rivals.is_empty() || self.skews(Domain::Zone).next().is_some()
+    }
+}
+
+/// The kin that have each label, so that a term is not tried on all.
+#[derive(Default)]
+struct Index<'a> {
+    all: Vec<KinId>,
+    by_label: FxHashMap<(&'a str, &'a str), Vec<KinId>>,
+    by_port: FxHashMap<&'a (i64, Name), Vec<KinId>>,
+}
+
+pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
+    let steering = |id: KinId| -> Option<&Steering> {
+        applied.fates[id].pod.as_ref().filter(|_| !applied.cluster.rows[id].is_overridden)?.spec.steering.as_deref()
+    };
+    let is_constrained =
+        |it: &&Steering| !(it.anti_affinity.is_empty() && it.spreads.is_empty() && it.host_ports.is_empty());
+    let constrained: Vec<_> =
+        (0..kins.len()).filter_map(|id| Some((id, steering(id).filter(is_constrained)?))).collect();
+    if constrained.is_empty() {
+        return;
+    }
+    let labels: Vec<Labels> = kins.iter().map(|kin| kin.labels.clone()).collect();
+    // Two kin that cannot move have nothing to say to each other.
+    let [everyone, movable] = [false, true].map(|only_movable| {
+        let mut index = Index::default();
+        for id in (0..kins.len()).filter(|id| kins[*id].is_movable || !only_movable) {
+            index.all.push(id);
+            labels[id].iter().for_each(|label| index.by_label.entry(label).or_default().push(id));
+            let ports = steering(id).into_iter().flat_map(|it| &it.host_ports);
+            ports.for_each(|port| index.by_port.entry(port).or_default().push(id));
+        }
+        index
+    });
+    for (id, steering) in constrained {
+        let index = if kins[id].is_movable { &everyone } else { &movable };
+        let matching = |term| index.matching(term, id, &labels, applied);
+        let by_term = steering.anti_affinity.iter().filter_map(|term| Some((Domain::of(term)?, matching(term))));
+        let by_port =
+            steering.host_ports.iter().filter_map(|port| Some((Domain::Host, index.by_port.get(port)?.clone())));
+        for (domain, rivals) in by_term.chain(by_port) {
+            for (one, other) in rivals.into_iter().flat_map(|rival| [(id, rival), (rival, id)]) {
+                let own = &mut kins[one].neighbours;
+                own.is_watched = true;
+                if domain == Domain::Host { &mut own.host_rivals } else { &mut own.zone_rivals }.push(other);
+            }
+        }
+        let is_movable = kins[id].is_movable;
+        for rule in steering.spreads.iter().filter(|_| is_movable) {
+            let Some(domain) = Domain::of(&rule.term) else { continue };
+            let members = matching(&rule.term);
+            members.iter().chain([&id]).for_each(|member| kins[*member].neighbours.is_watched = true);
+            kins[id].neighbours.spreads.push(Skew { domain, members, rule: rule.clone() });
+        }
+    }
+    for rivals in kins.iter_mut().flat_map(|kin| [&mut kin.neighbours.host_rivals, &mut kin.neighbours.zone_rivals]) {
+        rivals.sort_unstable();
+        rivals.dedup();
+    }
+}
+
+impl Index<'_> {
+    fn matching(&self, term: &PodTerm, owner: KinId, labels: &[Labels], applied: &Applied) -> Vec<KinId> {
+        let Some(selector) = &term.selector else { return Vec::new() };
+        let (rows, no_labels) = (&applied.cluster.rows, Labels::default());
+        let single = selector.expressions.iter().filter(|rule| rule.operator == "In" && rule.values.len() == 1);
+        let certain = selector.labels.iter().chain(single.map(|rule| (rule.key.as_str(), rule.values[0].as_str())));
+        let holders = certain.map(|label| self.by_label.get(&label).map_or(&[][..], Vec::as_slice));
+        let candidates = holders.min_by_key(|holders| holders.len()).unwrap_or(&self.all);
+        let covers = |namespace: &Name| match &term.namespace_selector {
+            _ if term.namespaces.contains(namespace) => true,
+            Some(selector) => {
+                let own = applied.cluster.namespaces.get(namespace).map_or(&no_labels, |it| &it.labels);
+                selector.matches(&own.with([("kubernetes.io/metadata.name", namespace.as_str())]))
+            }
+            None => term.namespaces.is_empty() && *namespace == rows[owner].namespace,
+        };
+        // Nothing where the owner lacks the label. A controller adds its revision's hash, which no template shows.
+        let shares = |id: KinId, key: &Name| match labels[owner].get(key) {
+            None => REVISION_LABELS.contains(&key.as_str()).then_some(id == owner),
+            own => Some(labels[id].get(key) == own),
+        };
+        let is_keyed = |id: KinId| {
+            term.match_label_keys.iter().all(|key| shares(id, key) != Some(false))
+                && term.mismatch_label_keys.iter().all(|key| shares(id, key) != Some(true))
+        };
+        let matches = |id: &KinId| covers(&rows[*id].namespace) && selector.matches(&labels[*id]) && is_keyed(*id);
+        candidates.iter().copied().filter(matches).collect()
+    }
+}

@@ -1,0 +1,126 @@
+use std::fmt;
+use std::rc::Rc;
+
+use super::{Name, name_at, names_at};
+use crate::manifest::Node;
+
+/// Labels or annotations.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Labels(Rc<[(Name, Name)]>);
+
+impl Labels {
+    /// No other annotation that is read is longer, and `last-applied-configuration` would double the memory.
+    pub(crate) const LONGEST_VALUE: usize = 256;
+    /// Room for the name of every rule.
+    const LONGEST_IGNORE: usize = 4096;
+
+    pub(crate) fn read(node: Option<Node<'_>>) -> Self {
+        let entries =
+            node.into_iter().flat_map(Node::entries).map(|(key, value)| (key, value.as_str().unwrap_or_default()));
+        let mut entries: Vec<(Name, Name)> = entries
+            .filter(|(key, value)| {
+                value.len() <= Self::LONGEST_VALUE
+                    || (*key == policy_api::IGNORE_ANNOTATION && value.len() <= Self::LONGEST_IGNORE)
+            })
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect();
+        entries.sort_unstable();
+        Self(entries.into())
+    }
+
+    pub(crate) fn single(key: &str, value: &str) -> Self {
+        Self([(key.into(), value.into())].into())
+    }
+
+    /// These, with others that are added or take their place.
+    pub(crate) fn with<'a>(&self, others: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut entries = self.0.to_vec();
+        entries.extend(others.into_iter().map(|(key, value)| (key.into(), value.into())));
+        entries.reverse();
+        entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+        entries.dedup_by(|(a, _), (b, _)| a == b);
+        Self(entries.into())
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&str> {
+        self.0.binary_search_by(|(known, _)| known.as_str().cmp(key)).ok().map(|index| self.0[index].1.as_str())
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    pub(crate) fn includes(&self, other: &Self) -> bool {
+        other.iter().all(|(key, value)| self.get(key) == Some(value))
+    }
+}
+
+/// One of `matchExpressions`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Requirement {
+    pub(crate) key: Name,
+    pub(crate) operator: Name,
+    pub(crate) values: Vec<Name>,
+}
+
+impl Requirement {
+    pub(crate) fn read(node: Node<'_>, key_field: &str) -> Self {
+        Self { key: name_at(node, key_field), operator: name_at(node, "operator"), values: names_at(node, "values") }
+    }
+
+    /// Takes the value that the key has, if any.
+    pub(crate) fn accepts(&self, value: Option<&str>) -> bool {
+        let is_listed = || value.is_some_and(|value| self.values.iter().any(|listed| listed == value));
+        match self.operator.as_str() {
+            "In" => is_listed(),
+            "NotIn" => !is_listed(),
+            "Exists" => value.is_some(),
+            "DoesNotExist" => value.is_none(),
+            _ => false,
+        }
+    }
+}
+
+/// `LabelSelector`. An empty one matches everything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Selector {
+    pub(crate) labels: Labels,
+    pub(crate) expressions: Vec<Requirement>,
+}
+
+impl Selector {
+    pub(crate) fn read(node: Node<'_>) -> Self {
+        let expressions = node.list("matchExpressions").map(|item| Requirement::read(item, "key")).collect();
+        Self { labels: Labels::read(node.get("matchLabels")), expressions }
+    }
+
+    /// The labels that it tests.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.labels.iter().map(|(key, _)| key).chain(self.expressions.iter().map(|rule| rule.key.as_str()))
+    }
+
+    pub(crate) fn matches(&self, labels: &Labels) -> bool {
+        labels.includes(&self.labels) && self.expressions.iter().all(|rule| rule.accepts(labels.get(&rule.key)))
+    }
+}
+
+impl From<Labels> for Selector {
+    fn from(labels: Labels) -> Self {
+        Self { labels, expressions: Vec::new() }
+    }
+}
+
+/// As `kubectl --selector` takes it.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let expressions =
+            self.expressions.iter().map(|Requirement { key, operator, values }| match operator.as_str() {
+                "Exists" => key.to_string(),
+                "DoesNotExist" => format!("!{key}"),
+                _ => format!("{key} {} ({})", operator.to_lowercase(), values.join(",")),
+            });
+        let terms: Vec<_> =
+            self.labels.iter().map(|(key, value)| format!("{key}={value}")).chain(expressions).collect();
+        f.write_str(&terms.join(","))
+    }
+}

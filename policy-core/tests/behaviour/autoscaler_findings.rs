@@ -1,0 +1,163 @@
+//! What `check` says of autoscalers: a loop only where there is one, and nothing of a sound set-up.
+
+use policy_api::Severity;
+
+use crate::support::{check, controller, object, rules};
+
+const SIZED: &str = "resources: {requests: {cpu: 500m, memory: 1Gi}}";
+const TARGET: &str = "{apiVersion: apps/v1, kind: Deployment, name: web}";
+const BOUNDED: &str = "maxAllowed: {cpu: 2, memory: 4Gi}";
+
+fn custom(version: &str, kind: &str, name: &str, spec: &str) -> String {
+    format!("---\n{{apiVersion: {version}, kind: {kind}, metadata: {{name: {name}}}, spec: {{{spec}}}}}\n")
+}
+
+fn hpa(metric: &str) -> String {
+    custom(
+        "autoscaling/v2",
+        "HorizontalPodAutoscaler",
+        "web",
+        &format!("scaleTargetRef: {TARGET}, minReplicas: 2, maxReplicas: 9, metrics: [{metric}]"),
+    )
+}
+
+fn scaled_object(trigger: &str) -> String {
+    custom(
+        "keda.sh/v1alpha1",
+        "ScaledObject",
+        "web",
+        &format!("scaleTargetRef: {{name: web}}, minReplicaCount: 2, triggers: [{trigger}]"),
+    )
+}
+
+fn vpa(mode: &str, policies: &str) -> String {
+    let spec = format!(
+        "targetRef: {TARGET}, updatePolicy: {{updateMode: '{mode}'}}, resourcePolicy: {{containerPolicies: [{policies}]}}"
+    );
+    custom("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "web", &spec)
+}
+
+fn resource(name: &str, target: &str) -> String {
+    format!("{{type: Resource, resource: {{name: {name}, target: {{{target}}}}}}}")
+}
+
+fn utilization(name: &str) -> String {
+    resource(name, "type: Utilization, averageUtilization: 60")
+}
+
+fn of_container(name: &str) -> String {
+    format!(
+        "{{type: ContainerResource, containerResource: {{name: cpu, container: {name}, target: {{type: Utilization, averageUtilization: 60}}}}}}"
+    )
+}
+
+/// Containers `app` and `other`, and a native sidecar `proxy`.
+fn web() -> String {
+    let more = format!(
+        "{SIZED}}}, {{name: other, image: o, {SIZED}}}], initContainers: [{{name: proxy, image: p, restartPolicy: Always, {SIZED}"
+    );
+    controller("Deployment", "web", "", &more)
+}
+
+#[test]
+fn a_loop_is_reported_only_where_the_vpa_moves_what_the_hpa_divides_by() {
+    let all = |fields: &str| format!("{{containerName: '*', {fields}}}");
+    let external = "{type: External, external: {metric: {name: queue}, target: {type: AverageValue, averageValue: 5}}}";
+    for (scaler, mode, policies, is_loop) in [
+        (hpa(&utilization("cpu")), "Recreate", String::new(), true),
+        (hpa(&utilization("memory")), "InPlaceOrRecreate", all("controlledValues: RequestsOnly"), true),
+        (hpa(&utilization("cpu")), "Initial", String::new(), true),
+        (hpa(&utilization("cpu")), "Off", String::new(), false),
+        (hpa(&utilization("cpu")), "Recreate", all("controlledResources: [memory]"), false),
+        (hpa(&utilization("cpu")), "Recreate", all("minAllowed: {cpu: 1}, maxAllowed: {cpu: 1}"), false),
+        (hpa(&resource("cpu", "type: AverageValue, averageValue: 300m")), "Recreate", String::new(), false),
+        (hpa(&of_container("app")), "Recreate", "{containerName: other}".to_owned(), true),
+        (hpa(&of_container("app")), "Recreate", "{containerName: app, mode: 'Off'}".to_owned(), false),
+        (hpa(&of_container("proxy")), "Recreate", String::new(), false),
+        (hpa(external), "Recreate", String::new(), false),
+        (
+            scaled_object("{type: cpu, metricType: Utilization, metadata: {value: '60'}}"),
+            "Recreate",
+            String::new(),
+            true,
+        ),
+        (
+            scaled_object("{type: cpu, metricType: AverageValue, metadata: {value: 300m}}"),
+            "Recreate",
+            String::new(),
+            false,
+        ),
+        (scaled_object("{type: kafka, metadata: {lagThreshold: '50'}}"), "Recreate", String::new(), false),
+    ] {
+        let report = check(web() + &scaler + &vpa(mode, &policies));
+        assert_eq!(
+            rules(&report).contains(&"hpa-vpa-loop"),
+            is_loop,
+            "{scaler} {mode} {policies}: {:?}",
+            rules(&report)
+        );
+        assert!(report.findings.iter().all(|finding| finding.severity < Severity::Error), "{:?}", report.findings);
+    }
+}
+
+#[test]
+fn a_sound_pair_split_by_resource_has_no_finding() {
+    let policy = format!("{{containerName: '*', controlledResources: [memory], {BOUNDED}}}");
+    assert_eq!(rules(&check(web() + &hpa(&utilization("cpu")) + &vpa("InPlaceOrRecreate", &policy))), [""; 0]);
+}
+
+#[test]
+fn a_request_that_a_default_or_the_vpa_supplies_is_not_missing() {
+    let bare = controller("Deployment", "web", "", "") + &hpa(&utilization("cpu"));
+    assert_eq!(rules(&check(&bare)), ["hpa-missing-request"]);
+    let range = object("LimitRange", "defaults", "spec: {limits: [{type: Container, defaultRequest: {cpu: 100m}}]}");
+    for supplier in [range, vpa("Initial", "")] {
+        assert!(!rules(&check(bare.clone() + &supplier)).contains(&"hpa-missing-request"));
+    }
+    assert!(check(web() + &hpa(&of_container("ap"))).findings[0].fix.contains("app"));
+}
+
+#[test]
+fn a_target_that_is_merely_absent_is_an_assumption() {
+    let report = check(controller("Deployment", "checkout", "", SIZED) + &hpa(&utilization("cpu")));
+    assert!(report.findings.is_empty() && report.header.assumptions.iter().any(|it| it.contains("Deployment web")));
+    let report = check(controller("StatefulSet", "web", "", SIZED) + &hpa(&utilization("cpu")));
+    assert_eq!(report.findings[0].fix, "Did you mean StatefulSet web?");
+}
+
+#[test]
+fn the_hpa_that_keda_made_is_no_rival_and_a_dumped_count_is_no_fault() {
+    let scaled = scaled_object("{type: kafka, metadata: {lagThreshold: '50'}}");
+    assert!(rules(&check(web() + &scaled + &hpa(&utilization("cpu")))).contains(&"competing-autoscalers"));
+    let made = hpa(&utilization("cpu")).replacen(
+        "{name: web}",
+        "{name: keda-hpa-web, labels: {scaledobject.keda.sh/name: web}}",
+        1,
+    );
+    let dumped = controller("Deployment", "web, generation: 4", "replicas: 5", SIZED);
+    assert_eq!(rules(&check(dumped + &scaled + &made)), [""; 0]);
+}
+
+#[test]
+fn a_named_policy_loses_what_the_wildcard_sets() {
+    let report = check(
+        web()
+            + &hpa(&utilization("cpu"))
+            + &vpa(
+                "Off",
+                &format!("{{containerName: '*', {BOUNDED}}}, {{containerName: app}}, {{containerName: proxy}}"),
+            ),
+    );
+    let messages: Vec<_> =
+        report.findings.iter().map(|finding| finding.message.split_once(", the policy for ").unwrap().1).collect();
+    assert_eq!(messages, ["app loses the maxAllowed of \"*\"", "proxy is ignored"]);
+}
+
+#[test]
+fn a_max_allowed_above_the_largest_node_is_a_warning() {
+    let text = controller("Deployment", "web", "replicas: 2", SIZED)
+        + &vpa("Recreate", &format!("{{containerName: app, {BOUNDED}}}"));
+    assert!(check(&text).findings.is_empty());
+    let report = check(text + &object("Node", "small", "status: {allocatable: {cpu: 1, memory: 8Gi}}"));
+    assert_eq!((rules(&report), report.findings[0].severity), (vec!["vpa-unbounded"], Severity::Warning));
+}

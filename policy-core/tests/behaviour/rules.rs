@@ -1,0 +1,52 @@
+//! Each rule's documentation is true.
+
+use policy_api::{RuleDoc, RulesRequest};
+
+use crate::support::{Podfit, check, mended, rules};
+
+fn examples() -> Vec<(RuleDoc, String)> {
+    let all = Podfit::default().ask(RulesRequest::default()).unwrap().rules;
+    let example =
+        |rule: &RuleDoc| rule.text.split_once("```yaml\n")?.1.split_once("```").map(|(yaml, _)| yaml.to_owned());
+    all.into_iter().map(|rule| example(&rule).map(|yaml| (rule.clone(), yaml)).expect(&rule.name)).collect()
+}
+
+#[test]
+fn every_example_gives_its_finding_with_a_reason_and_a_fix() {
+    for (rule, yaml) in examples() {
+        let report = check(&yaml);
+        let finding = report.findings.iter().find(|finding| finding.rule == rule.name);
+        let finding = finding.unwrap_or_else(|| panic!("{} gave {:?}", rule.name, rules(&report)));
+        assert!(!finding.why.is_empty() && !finding.fix.is_empty(), "{finding:?}");
+        let excerpt = finding.excerpt.as_ref().unwrap();
+        let marked = &excerpt.text[excerpt.marked.start as usize..excerpt.marked.end as usize];
+        assert!(yaml[finding.span.start as usize..].starts_with(marked), "{finding:?}");
+    }
+}
+
+#[test]
+fn every_mechanical_fix_clears_its_finding_and_adds_no_other() {
+    let mut fixed = 0;
+    for (rule, yaml) in examples() {
+        let before = check(&yaml);
+        let Some(finding) = before.findings.iter().find(|f| f.rule == rule.name && !f.edits.is_empty()) else {
+            continue;
+        };
+        let after = check(mended(&yaml, finding));
+        assert!(!rules(&after).contains(&rule.name.as_str()), "{}", mended(&yaml, finding));
+        assert!(
+            after
+                .findings
+                .iter()
+                .all(|f| f.severity == policy_api::Severity::Info || rules(&before).contains(&f.rule.as_str()))
+        );
+        fixed += 1;
+    }
+    assert!(fixed >= 6, "only {fixed} examples have a mechanical fix");
+}
+
+#[test]
+fn an_unknown_rule_lists_the_known_ones() {
+    let error = Podfit::default().ask(RulesRequest { name: Some("quota".into()) }).unwrap_err();
+    assert!(error.choices.contains(&"quota-exceeded".to_owned()));
+}

@@ -1,0 +1,149 @@
+//! Objects that the server refuses outright. The messages are those of kube-apiserver 1.34.
+
+use crate::support::{check, controller, mended, object, pod, quota, rules};
+
+const JOB_TEMPLATE: &str = "template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}";
+
+/// Each message must start as given, and there must be no others.
+#[track_caller]
+fn assert_refused(text: &str, starts: &[&str]) {
+    let report = check(text);
+    let messages: Vec<_> = report.findings.iter().filter_map(|f| Some(f.message.split_once("refused: ")?.1)).collect();
+    let agree =
+        messages.len() == starts.len() && messages.iter().zip(starts).all(|(got, start)| got.starts_with(start));
+    assert!(agree, "{text}{messages:#?}");
+}
+
+fn range(items: &str) -> String {
+    object("LimitRange", "caps", &format!("spec: {{limits: [{items}]}}"))
+}
+
+#[test]
+fn a_limit_range_needs_a_known_type_and_known_resources() {
+    let misspelt = range("{type: container, max: {cpu: 1}}");
+    assert_refused(&misspelt, &[r#"spec.limits[0].type: Invalid value: "container": must be a standard limit type"#]);
+    assert_eq!(check(misspelt).findings[0].fix, "Did you mean Container?");
+    assert_refused(&range("{max: {cpu: 1}}"), &[r#"spec.limits[0].type: Invalid value: "": name part must"#; 2]);
+    assert_refused(
+        &range("{type: Container, min: {storage: 1Gi}}"),
+        &["spec.limits[0].min[storage]: Invalid", "spec.limits[0].defaultRequest[storage]: Invalid"],
+    );
+    assert_refused(&range("{type: example.com/disk, max: {storage: 1Gi}}"), &[]);
+}
+
+#[test]
+fn an_item_for_claims_is_validated_and_leaves_pods_alone() {
+    assert_refused(&range("{type: PersistentVolumeClaim}"), &["spec.limits[0].limits: Required value"]);
+    assert_refused(
+        &range("{type: PersistentVolumeClaim, max: {storage: 1Gi}, default: {storage: 2Gi}}"),
+        &[r#"spec.limits[0].default[storage]: Invalid value: "1Gi": default value 2Gi is greater than max value 1Gi"#],
+    );
+    let report = check(range("{type: PersistentVolumeClaim, max: {storage: 1Gi}}") + &pod("web", ""));
+    assert!(report.findings.is_empty() && report.workloads[0].limits.get("storage").is_none());
+}
+
+#[test]
+fn scopes_and_a_scope_selector_are_each_validated_alone() {
+    let scoped = |scopes: &str, expression: &str| {
+        let spec =
+            format!("hard: {{pods: 1}}, scopes: [{scopes}], scopeSelector: {{matchExpressions: [{expression}]}}");
+        object("ResourceQuota", "compute", &format!("spec: {{{spec}}}"))
+    };
+    assert_refused(&scoped("BestEffort", "{scopeName: NotBestEffort, operator: Exists}"), &[]);
+    assert_refused(
+        &scoped("BestEffort, NotBestEffort", ""),
+        &[r#"spec.scopes: Invalid value: ["BestEffort","NotBestEffort"]: conflicting scopes"#],
+    );
+    for (expression, message) in [
+        ("PriorityClass, operator: in, values: [a]", r#"operator: Invalid value: "in": not a valid selector operator"#),
+        ("PriorityClass, operator: In", "values: Required value: must be at least one value"),
+        ("PriorityClass, operator: Exists, values: [a]", r#"values: Invalid value: ["a"]: must be no value"#),
+        ("BestEffort, operator: DoesNotExist", r#"operator: Invalid value: "DoesNotExist": must be 'Exists'"#),
+        ("Foo, operator: Exists", r#"scopeName: Invalid value: "Foo": unsupported scope"#),
+    ] {
+        let message = format!("spec.scopeSelector.matchExpressions.{message}");
+        assert_refused(&scoped("", &format!("{{scopeName: {expression}}}")), &[&message]);
+    }
+    assert_refused(&quota("request.cpu: 1"), &["spec.hard[request.cpu]: Invalid value"; 2]);
+}
+
+#[test]
+fn a_strategy_must_be_one_that_its_kind_can_follow() {
+    for (kind, strategy, message) in [
+        ("Deployment", "type: rollingUpdate", r#": Unsupported value: {"Type":"rollingUpdate","RollingUpdate":null}"#),
+        ("Deployment", "type: Recreate, rollingUpdate: {}", ".rollingUpdate: Forbidden"),
+        (
+            "Deployment",
+            "rollingUpdate: {maxSurge: 0%, maxUnavailable: 0}",
+            ".rollingUpdate.maxUnavailable: Invalid value: 0",
+        ),
+        (
+            "Deployment",
+            "rollingUpdate: {maxSurge: '1'}",
+            r#".rollingUpdate.maxSurge: Invalid value: "1": a valid percent"#,
+        ),
+        ("Deployment", "rollingUpdate: {maxUnavailable: 101%}", ".rollingUpdate.maxUnavailable: Invalid value"),
+        ("Deployment", "rollingUpdate: {maxSurge: 200%, maxUnavailable: 0}", ""),
+        ("DaemonSet", "rollingUpdate: {maxSurge: 1}", ".rollingUpdate.maxSurge: Invalid value: 1: may not be set"),
+        ("DaemonSet", "rollingUpdate: {maxUnavailable: 0}", ".rollingUpdate.maxUnavailable: Required value"),
+        ("DaemonSet", "type: OnDelete, rollingUpdate: {maxSurge: 1}", ""),
+        ("StatefulSet", "type: Recreate", ": Invalid value"),
+        ("StatefulSet", "type: OnDelete, rollingUpdate: {}", ".rollingUpdate: Invalid value"),
+    ] {
+        let key = if kind == "Deployment" { "strategy" } else { "updateStrategy" };
+        let start = format!("spec.{key}{message}");
+        let starts = Vec::from_iter((!message.is_empty()).then_some(start.as_str()));
+        assert_refused(&controller(kind, "web", &format!("{key}: {{{strategy}}}"), ""), &starts);
+    }
+}
+
+#[test]
+fn a_job_has_no_negative_count_or_unknown_restart_policy() {
+    let job = object("Job", "once", &format!("spec: {{parallelism: -1, suspend: true, {JOB_TEMPLATE}}}"));
+    assert_refused(&job, &["spec.parallelism: Invalid value: -1"]);
+    let unsupported = r#"spec.template.spec.restartPolicy: Unsupported value: "Foo""#;
+    assert_refused(&job.replace("-1", "1").replace("Never", "Foo"), &[unsupported; 2]);
+}
+
+#[test]
+fn each_kind_has_its_longest_name() {
+    type Named = fn(&str) -> String;
+    let kinds: [(usize, Named); 5] = [
+        (63, |name| pod("web", "").replace("name: app", &format!("name: {name}"))),
+        (63, |name| object("Job", name, &format!("spec: {{{JOB_TEMPLATE}}}"))),
+        (52, |name| object("CronJob", name, &format!("spec: {{jobTemplate: {{spec: {{{JOB_TEMPLATE}}}}}}}"))),
+        (63, |name| controller("StatefulSet", name, "", "")),
+        (253, |name| controller("Deployment", name, "", "")),
+    ];
+    for (longest, named) in kinds {
+        assert_refused(&named(&"a".repeat(longest)), &[]);
+        let report = check(named(&"a".repeat(longest + 1)));
+        assert!(report.workloads[0].messages[0].ends_with(&format!("must be no more than {longest} characters")));
+    }
+    let dotted = controller("StatefulSet", "a.b", "", "");
+    assert_refused(&dotted, &[r#"metadata.name: Invalid value: "a.b": must not contain dots"#]);
+}
+
+#[test]
+fn the_edit_for_a_stalled_daemon_set_leaves_it_valid() {
+    let strategy = "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}";
+    let text = quota("pods: 1") + &controller("DaemonSet", "agent", strategy, "");
+    let report = check(&text);
+    assert_eq!(rules(&report), ["rollout-stalls"]);
+    assert_eq!(check(mended(&text, &report.findings[0])).findings, []);
+}
+
+#[test]
+fn a_priority_without_a_class_is_refused_where_no_global_default_can_give_it() {
+    let with = |priority: u32| pod("web", "").replace("containers:", &format!("priority: {priority}, containers:"));
+    let report = check(with(1000));
+    assert!(report.workloads[0].admitted);
+    assert!(report.header.assumptions.iter().any(|assumption| assumption.contains("globalDefault")));
+
+    let class =
+        |name| format!("---\n{{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {{name: {name}}}}}\n");
+    let every_class = class("system-cluster-critical") + &class("system-node-critical");
+    assert_refused(&(with(1000) + &every_class), &["the integer value of priority (1000) must not be provided"]);
+    assert_refused(&(with(0) + &every_class), &[]);
+    assert_refused(&with(2_000_000_000), &["the integer value of priority"]);
+}

@@ -1,0 +1,3 @@
+//! policy-core as a Wasm module with no imports.
+
+policy_api::export!(policy_core::Session);
