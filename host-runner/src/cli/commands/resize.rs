@@ -1,0 +1,58 @@
+use std::fs;
+
+use podfit::api::{self, Amounts, Change, Patch, Purpose, ResizeRequest, SizeChange};
+
+use crate::args::{Format, PatchType, ResizeArgs};
+use crate::render::text;
+use crate::status::{Failure, Status};
+use crate::{inputs, output, target};
+
+pub(crate) fn run(args: ResizeArgs) -> Result<Status, Failure> {
+    let target = target::parse(args.target.as_deref(), args.name.as_deref(), &args.common)?;
+    let request = ResizeRequest { options: args.common.options(), target, change: change(&args)? };
+    let report = inputs::load(&args.common.files, &args.common, Purpose::Resize)?.ask(request)?;
+    match args.common.output {
+        Format::Text => output::text(|page| text::resize::render(page, &report))?,
+        Format::Json => output::json(&report)?,
+        Format::Yaml => output::yaml(&report)?,
+    }
+    Ok(if report.outcome.lands() { Status::Fine } else { Status::Trouble })
+}
+
+fn change(args: &ResizeArgs) -> Result<Change, Failure> {
+    let patch_type = match args.patch_type {
+        PatchType::Strategic => api::PatchType::Strategic,
+        PatchType::Merge => api::PatchType::Merge,
+        PatchType::Json => api::PatchType::Json,
+    };
+    if let Some(text) = &args.patch {
+        return Ok(Change::Patch(Patch { patch_type, text: text.clone() }));
+    }
+    if let Some(path) = &args.patch_file {
+        let text = fs::read_to_string(path).map_err(|cause| inputs::unreadable(path, cause))?;
+        return Ok(Change::Patch(Patch { patch_type, text }));
+    }
+    if args.requests.is_empty() && args.limits.is_empty() {
+        let names_a_part = args.container.is_some() || args.pod_level;
+        return if names_a_part {
+            Err(Failure::Usage("say what to change, with --requests or --limits"))
+        } else {
+            Ok(Change::Scenario)
+        };
+    }
+    Ok(Change::Sizes(vec![SizeChange {
+        container: args.container.clone(),
+        pod_level: args.pod_level,
+        requests: amounts(&args.requests),
+        limits: amounts(&args.limits),
+    }]))
+}
+
+/// The last value for a resource wins, as in kubectl.
+fn amounts(sizes: &[(String, String)]) -> Amounts {
+    let mut amounts = Amounts::default();
+    for (resource, quantity) in sizes {
+        amounts.set(resource, quantity);
+    }
+    amounts
+}
