@@ -1,0 +1,3 @@
+fn main() {
+    yew::Renderer::<web_ui::App>::new().render();
+}
