@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use podfit::api::{CheckReport, Finding, ObjectName, Severity, Silenced, SilencedBy};
+use podfit::api::{CheckReport, Finding, Severity, Silenced, SilencedBy};
 use serde::{Deserialize, Serialize};
 
+use crate::identity::Identity;
 use crate::inputs::{self, File, Origin};
 use crate::render::json;
 use crate::status::Failure;
@@ -34,28 +35,6 @@ struct Entry {
     identity: Identity,
     severity: Severity,
     count: usize,
-}
-
-/// What a finding is known by. It holds no line, which moves, and no message, which a later podfit may reword.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Identity {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    object: Option<ObjectName>,
-    rule: String,
-    /// The field, without its places in lists. Outside any object, the text of the line.
-    at: String,
-}
-
-impl Identity {
-    pub(crate) fn of(finding: &Finding) -> Self {
-        let parts = finding.field.split_inclusive('[').map(|part| {
-            Some(part.trim_start_matches(|c: char| c.is_ascii_digit()))
-                .filter(|rest| rest.starts_with(']'))
-                .unwrap_or(part)
-        });
-        let at = if finding.object.is_some() { parts.collect() } else { finding.marked_line().to_owned() };
-        Self { object: finding.object.clone(), rule: finding.rule.clone(), at }
-    }
 }
 
 impl Baseline {

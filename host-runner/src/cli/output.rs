@@ -5,11 +5,20 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
+use crate::args::Format;
 use crate::render::{json, page::Page, patch, text, yaml};
 use crate::status::Failure;
 
 const WIDEST: usize = 100;
 const NARROWEST: usize = 60;
+
+pub(crate) fn report(format: Format, report: &impl Serialize, render: impl FnOnce(&mut Page)) -> Result<(), Failure> {
+    match format {
+        Format::Text => text(render),
+        Format::Json => json(report),
+        Format::Yaml => yaml(report),
+    }
+}
 
 pub(crate) fn text(render: impl FnOnce(&mut Page)) -> Result<(), Failure> {
     let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;

@@ -3,10 +3,20 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use podfit::api;
 
 use super::Common;
-use crate::config;
+
+pub(super) const CHECK_EXAMPLES: &str = "\
+Examples:
+  podfit check manifests/
+  podfit check ./chart --helm-values prod.yaml --fail-on warning
+  podfit check manifests/ --baseline podfit-baseline.json -o sarif > podfit.sarif
+  kubectl get pods,deployments,limitranges,resourcequotas -A -o json | podfit check";
+
+pub(super) const DIFF_EXAMPLES: &str = "\
+Examples:
+  podfit diff base/manifests manifests
+  helm template ./chart | podfit diff released.yaml - -f cluster.json -o markdown";
 
 #[derive(Args)]
 pub(crate) struct CheckArgs {
@@ -78,16 +88,4 @@ pub(crate) enum FailOn {
     Warning,
     Info,
     Never,
-}
-
-impl FailOn {
-    pub(crate) fn or_configured(flag: Option<Self>) -> api::FailOn {
-        match flag {
-            Some(Self::Error) => api::FailOn::Error,
-            Some(Self::Warning) => api::FailOn::Warning,
-            Some(Self::Info) => api::FailOn::Info,
-            Some(Self::Never) => api::FailOn::Never,
-            None => config::project().config.fail_on.unwrap_or_default(),
-        }
-    }
 }

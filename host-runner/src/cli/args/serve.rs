@@ -2,7 +2,6 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use podfit::api::Options;
 
 use super::Cluster;
 use super::live::Kubeconfig;
@@ -31,7 +30,7 @@ pub(crate) struct ServeArgs {
     pub(crate) files: Vec<PathBuf>,
     /// How long a resize may be Deferred before it is counted as stuck [default: 5m]
     #[arg(long, value_name = "DURATION")]
-    stuck_after: Option<String>,
+    pub(crate) stuck_after: Option<String>,
     /// How many reviews are judged at once; each thread has its own copy of the cache
     #[arg(long, value_name = "COUNT", default_value = "2", value_parser = value_parser!(u16).range(1..=256))]
     pub(crate) threads: u16,
@@ -44,11 +43,5 @@ pub(crate) struct ServeArgs {
     #[command(flatten)]
     pub(crate) kubeconfig: Kubeconfig,
     #[command(flatten)]
-    cluster: Cluster,
-}
-
-impl ServeArgs {
-    pub(crate) fn options(&self) -> Options {
-        Options { stuck_after: self.stuck_after.clone(), ..self.cluster.options(&[]) }
-    }
+    pub(crate) cluster: Cluster,
 }

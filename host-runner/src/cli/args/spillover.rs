@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use podfit::api::{QuotaLimit, ReplicaCount, Target};
 
-use super::{Common, pair};
+use super::Common;
+use super::pairs::pair;
 
 pub(super) const EXAMPLES: &str = "\
 Examples:

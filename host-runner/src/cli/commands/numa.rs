@@ -1,6 +1,6 @@
 use podfit::api::{NodeOverrides, NumaRequest, Purpose};
 
-use crate::args::{Format, NumaArgs};
+use crate::args::NumaArgs;
 use crate::render::text;
 use crate::status::{Failure, Status};
 use crate::{inputs, output, target};
@@ -26,10 +26,6 @@ pub(crate) fn run(args: NumaArgs) -> Result<Status, Failure> {
         },
     };
     let report = inputs::load(&args.common.files, &args.common, Purpose::Resize)?.ask(request)?;
-    match args.common.output {
-        Format::Text => output::text(|page| text::numa::render(page, &report))?,
-        Format::Json => output::json(&report)?,
-        Format::Yaml => output::yaml(&report)?,
-    }
+    output::report(args.common.output, &report, |page| text::numa::render(page, &report))?;
     Ok(if report.admitted { Status::Fine } else { Status::Trouble })
 }

@@ -1,8 +1,8 @@
 use std::fs;
 
-use podfit::api::{self, Amounts, Change, Patch, Purpose, ResizeRequest, SizeChange};
+use podfit::api::{self, Change, Patch, Purpose, ResizeRequest, SizeChange};
 
-use crate::args::{Format, PatchType, ResizeArgs};
+use crate::args::{PatchType, ResizeArgs, amounts};
 use crate::render::text;
 use crate::status::{Failure, Status};
 use crate::{inputs, output, target};
@@ -11,11 +11,7 @@ pub(crate) fn run(args: ResizeArgs) -> Result<Status, Failure> {
     let target = target::parse(args.target.as_deref(), args.name.as_deref(), &args.common)?;
     let request = ResizeRequest { options: args.common.options(), target, change: change(&args)? };
     let report = inputs::load(&args.common.files, &args.common, Purpose::Resize)?.ask(request)?;
-    match args.common.output {
-        Format::Text => output::text(|page| text::resize::render(page, &report))?,
-        Format::Json => output::json(&report)?,
-        Format::Yaml => output::yaml(&report)?,
-    }
+    output::report(args.common.output, &report, |page| text::resize::render(page, &report))?;
     Ok(if report.outcome.lands() { Status::Fine } else { Status::Trouble })
 }
 
@@ -46,13 +42,4 @@ fn change(args: &ResizeArgs) -> Result<Change, Failure> {
         requests: amounts(&args.requests),
         limits: amounts(&args.limits),
     }]))
-}
-
-/// The last value for a resource wins, as in kubectl.
-fn amounts(sizes: &[(String, String)]) -> Amounts {
-    let mut amounts = Amounts::default();
-    for (resource, quantity) in sizes {
-        amounts.set(resource, quantity);
-    }
-    amounts
 }

@@ -1,7 +1,7 @@
 use podfit::api::{Purpose, VpaRequest};
 use podfit::{Engine, Limits};
 
-use crate::args::{Format, VpaArgs};
+use crate::args::VpaArgs;
 use crate::render::text;
 use crate::status::{Failure, Status};
 use crate::{inputs, output};
@@ -19,10 +19,6 @@ pub(crate) fn run(args: VpaArgs) -> Result<Status, Failure> {
         inputs::load(&paths, &args.common, Purpose::Autoscale)?
     };
     let report = session.ask(VpaRequest { options: args.common.options(), usage })?;
-    match args.common.output {
-        Format::Text => output::text(|page| text::vpa::render(page, &report, args.explain))?,
-        Format::Json => output::json(&report)?,
-        Format::Yaml => output::yaml(&report)?,
-    }
+    output::report(args.common.output, &report, |page| text::vpa::render(page, &report, args.explain))?;
     Ok(Status::Fine)
 }

@@ -19,18 +19,17 @@ mod sweep;
 pub(crate) mod vpa;
 
 use anstyle::Style;
-
-use super::table::Cell;
 use podfit::api::{Header, Severity};
 
-use super::page::{BAD, CAUTION, PLAIN};
+use super::page::{BAD, BOLD, CAUTION, PLAIN};
+use super::table::Cell;
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn before_and_after(before: &str, after: &str) -> Cell {
-    if before == after { Cell::plain(before) } else { Cell::styled(super::page::BOLD, format!("{before} → {after}")) }
+    if before == after { Cell::plain(before) } else { Cell::styled(BOLD, format!("{before} → {after}")) }
 }
 
 /// As kubectl names an object.
