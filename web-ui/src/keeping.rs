@@ -1,4 +1,4 @@
-//! Where work comes from and where it is kept: the address, the browser's storage, links and files.
+//! Where work comes from and where it is kept: the address, the browser's storage and files.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -41,18 +41,6 @@ extern "C" {
     pub(crate) async fn forget_kept(id: &str);
 }
 
-#[wasm_bindgen(raw_module = "podfit/link")]
-extern "C" {
-    #[wasm_bindgen(js_name = linkTo)]
-    async fn link_to(json: &str) -> JsValue;
-}
-
-#[wasm_bindgen(raw_module = "podfit/secrets")]
-extern "C" {
-    #[wasm_bindgen(js_name = withoutSecrets)]
-    fn without_secrets(text: &str) -> JsValue;
-}
-
 /// What the address leads to. `js/keeping.ts` has the same type.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -76,28 +64,6 @@ pub(crate) struct Kept {
 /// The latest first.
 pub(crate) async fn kept() -> Vec<Kept> {
     serde_wasm_bindgen::from_value(list_kept().await).unwrap_or_default()
-}
-
-/// A work as it may be handed to someone else.
-#[derive(PartialEq)]
-pub(crate) struct Shared {
-    pub(crate) json: String,
-    /// Absent if it would be too long.
-    pub(crate) link: Option<String>,
-    /// How many were left out.
-    pub(crate) secrets: usize,
-}
-
-pub(crate) async fn share(work: &Work) -> Shared {
-    let mut secrets = 0;
-    let files = work.files.iter().map(|file| {
-        let (text, count): (String, usize) =
-            serde_wasm_bindgen::from_value(without_secrets(&file.text)).unwrap_or_default();
-        secrets += count;
-        Source::new(&file.name, text)
-    });
-    let json = Work { files: Rc::new(files.collect()), ..work.clone() }.to_json();
-    Shared { link: link_to(&json).await.as_string(), json, secrets }
 }
 
 /// Opens manifests as tabs, or a file from the Share button as a work of its own.

@@ -11,6 +11,7 @@ mod hooks;
 mod keeping;
 mod page;
 mod plugins;
+mod sharing;
 mod source;
 mod state;
 mod view;

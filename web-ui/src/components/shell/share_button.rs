@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::browser;
 use crate::components::parts::{Busy, CopyButton, Icon, counted};
-use crate::keeping::{self, Shared};
+use crate::sharing::{self, Shared};
 use crate::work::Work;
 
 const FILE_NAME: &str = "plan.podfit.json";
@@ -21,7 +21,7 @@ pub(crate) fn ShareButton(Props { work }: &Props) -> Html {
     let onclick = move |_| {
         let (work, set_shared) = (work.clone(), set_shared.clone());
         set_shared.set(None);
-        yew::platform::spawn_local(async move { set_shared.set(Some(Rc::new(keeping::share(&work).await))) });
+        yew::platform::spawn_local(async move { set_shared.set(Some(Rc::new(sharing::share(&work).await))) });
     };
     html! {
         <>
