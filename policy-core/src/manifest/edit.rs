@@ -52,7 +52,7 @@ pub(super) fn move_under(root: Node<'_>, path: &[Step<'_>], key: &str) -> Option
     let indent = span.start - text[..span.start].rfind('\n').map_or(0, |at| at + 1);
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let entries = text.get(span.clone())?.replace('\n', "\n  ");
-    Some((span, format!("{key}:{newline}{:indent$}  {entries}", "")))
+    Some((span, format!("{key}:{newline}{}  {entries}", spaces(indent))))
 }
 
 /// The node at `path`, unless an alias leads to it or to one of its ancestors.
@@ -102,8 +102,13 @@ fn insert(parent: Node<'_>, addition: &Json) -> Option<(Range<usize>, String)> {
     let last = text[..span.end].trim_end().len();
     let end = last + text[last..].find(['\r', '\n']).unwrap_or(text.len() - last);
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let lines = block(addition).into_iter().map(|line| format!("{newline}{:indent$}{line}", ""));
+    let lines = block(addition).into_iter().map(|line| format!("{newline}{}{line}", spaces(indent)));
     Some((end..end, lines.collect()))
+}
+
+/// A width in `format!` panics past 65,535, and a line may be indented further.
+pub(super) fn spaces(count: usize) -> String {
+    " ".repeat(count)
 }
 
 /// As a document in block style.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use policy_api::{Edit, Span};
 use serde_json::{Map, Value as Json, json};
 
-use super::edit::{block, is_json, plain};
+use super::edit::{block, is_json, plain, spaces};
 use super::{Node, Origin, Step};
 
 /// The edits after which the object at `origin` reads as `wanted`. `None` where no edit is sure to, as under an anchor
@@ -156,11 +156,11 @@ impl Writer<'_> {
     }
 
     fn replace(&mut self, span: Range<usize>, value: &Json, column: usize) {
-        self.changes.push((span, block(value).join(&format!("{}{:column$}", self.newline, ""))));
+        self.changes.push((span, block(value).join(&format!("{}{}", self.newline, spaces(column)))));
     }
 
     fn append(&mut self, at: usize, value: &Json, column: usize) {
-        let lines = block(value).into_iter().map(|line| format!("{}{:column$}{line}", self.newline, ""));
+        let lines = block(value).into_iter().map(|line| format!("{}{}{line}", self.newline, spaces(column)));
         self.changes.push((at..at, lines.collect()));
     }
 
