@@ -18,6 +18,8 @@ pub(crate) struct Scalers {
     pub(crate) ties: Vec<String>,
     hpas_by_target: FxHashMap<Key, Vec<Object<Hpa>>>,
     scaled_objects_by_target: FxHashMap<Key, Vec<Object<ScaledObject>>>,
+    /// By namespace and the name of the HPA that each makes.
+    scaled_objects_by_hpa: FxHashMap<(Name, Name), Vec<Object<ScaledObject>>>,
     rows: FxHashMap<Key, usize>,
 }
 
@@ -26,6 +28,12 @@ impl Kind {
     pub(crate) fn is_scalable(self) -> bool {
         use Kind::{Deployment, ReplicaSet, ReplicationController, Rollout, StatefulSet};
         matches!(self, Deployment | StatefulSet | ReplicaSet | ReplicationController | Rollout)
+    }
+}
+
+impl Object<ScaledObject> {
+    pub(crate) fn name_of_hpa(&self) -> Name {
+        self.hpa_name.clone().unwrap_or_else(|| format!("keda-hpa-{}", self.name()).into())
     }
 }
 
@@ -62,6 +70,12 @@ impl Cluster {
         peers.map_or(&[], Vec::as_slice)
     }
 
+    /// Those whose HPA has the same name as this one's, itself included.
+    pub(crate) fn hpa_namesakes(&self, scaled: &Object<ScaledObject>) -> &[Object<ScaledObject>] {
+        let key = (self.namespace_of(&scaled.head).into(), scaled.name_of_hpa());
+        self.scalers.scaled_objects_by_hpa.get(&key).map_or(&[], Vec::as_slice)
+    }
+
     pub(crate) fn scaled_objects_of(&self, row: &Row) -> &[Object<ScaledObject>] {
         self.scalers.scaled_objects_by_target.get(&key_of(row)).map_or(&[], Vec::as_slice)
     }
@@ -84,6 +98,10 @@ impl Scalers {
         scalers.index(cluster);
         if scalers.tie_to_lone_workload(cluster) {
             scalers.index(cluster);
+        }
+        for scaled in &scalers.scaled_objects {
+            let key = (cluster.namespace_of(&scaled.head).into(), scaled.name_of_hpa());
+            scalers.scaled_objects_by_hpa.entry(key).or_default().push(scaled.clone());
         }
         scalers
     }

@@ -14,7 +14,7 @@ pub(crate) use webhook::{own_hpa, refusals};
 
 use super::hpa::{Failure, Target};
 use crate::admission::Cause;
-use crate::model::{Fallback, Head, HpaSpec, Name, Object, ScaledObject, Timestamp};
+use crate::model::{Fallback, Head, HpaSpec, Object, ScaledObject, Timestamp};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Keda {
@@ -65,10 +65,6 @@ pub(crate) enum Activity {
     Blocked,
     RaisedToMin,
     Inactive,
-}
-
-pub(crate) fn hpa_name(scaled: &Object<ScaledObject>) -> Name {
-    scaled.hpa_name.clone().unwrap_or_else(|| format!("keda-hpa-{}", scaled.name()).into())
 }
 
 impl Pause {

@@ -1,6 +1,5 @@
 //! What KEDA's admission webhook refuses (`scaledobject_webhook.go`). The messages are podfit's own.
 
-use super::hpa_name;
 use crate::admission::{Applied, Cause};
 use crate::model::{Cluster, Hpa, Kind, Object, ScaledObject, strict};
 use crate::prose::clipped;
@@ -13,7 +12,7 @@ fn is_own(scaled: &Object<ScaledObject>, hpa: &Object<Hpa>) -> bool {
     let is_made = meta.owner.as_ref().is_some_and(|(kind, name)| *kind == Kind::ScaledObject && name == scaled.name())
         || meta.labels.get("scaledobject.keda.sh/name") == Some(scaled.name());
     let is_claimed = scaled.head.meta.annotations.get("scaledobject.keda.sh/transfer-hpa-ownership") == Some("true");
-    is_made || (meta.name == hpa_name(scaled) && (is_claimed || scaled.hpa_name.is_none()))
+    is_made || (meta.name == scaled.name_of_hpa() && (is_claimed || scaled.hpa_name.is_none()))
 }
 
 /// Its HPA, if that is in the input.
@@ -56,12 +55,11 @@ fn rivals(scaled: &Object<ScaledObject>, cluster: &Cluster, causes: &mut Vec<Cau
         )
     }));
 
-    let name = hpa_name(scaled);
+    let name = scaled.name_of_hpa();
     let at =
         if scaled.hpa_name.is_some() { "spec.advanced.horizontalPodAutoscalerConfig.name" } else { "metadata.name" };
-    let others = cluster.scalers.scaled_objects.iter().filter(|other| !other.is(scaled));
-    let mut namesakes = others.filter(|other| cluster.namespace_of(&other.head) == cluster.namespace_of(&scaled.head));
-    if let Some(other) = scaled.hpa_name.as_ref().and_then(|_| namesakes.find(|other| hpa_name(other) == name)) {
+    let namesake = cluster.hpa_namesakes(scaled).iter().find(|other| !other.is(scaled));
+    if let Some(other) = namesake.filter(|_| scaled.hpa_name.is_some()) {
         let message = format!("the HPA name {name} is already used by {}", other.head);
         causes.push(refusal(at, message, "Each ScaledObject owns one HPA.", "Choose another name."));
     }
