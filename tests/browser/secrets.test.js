@@ -8,6 +8,7 @@ const [bundle] = buildSync({ entryPoints, bundle: true, format: "esm", write: fa
 const { withoutSecrets } = await import(`data:text/javascript,${encodeURIComponent(bundle.text)}`);
 
 const SECRET = "apiVersion: v1\ndata:\n  password: hunter2\nkind: Secret\nmetadata:\n  name: db\n";
+const DATA = "data:\n  password: hunter2\n";
 const OBJECT = { apiVersion: "v1", kind: "Secret", data: { password: "hunter2" } };
 const KEPT = "kind: Pod\nmetadata: {name: kept}\n";
 const indented = (text, margin) => text.replace(/^(?=.)/gm, margin);
@@ -30,6 +31,13 @@ const FORMS = {
   "a broken document": `${KEPT}---\n${SECRET}oops: [\n`,
   "a template": `${KEPT}---\n{{- if .Values.db }}\n${SECRET}{{- end }}\n`,
   "lines that are commented out": `${KEPT}${indented(SECRET, "# ")}spec: {}\n`,
+  "a document whose kind is commented out": `${KEPT}---\n${SECRET.replace("kind:", "# kind:")}`,
+  "a document whose first lines are commented out": `${KEPT}---\n# apiVersion: v1\n# kind: Secret\n${DATA}`,
+  "a document that was turned into a ConfigMap": `${KEPT}---\n# kind: Secret\nkind: ConfigMap\n${DATA}`,
+  "a document with its kind and its old data commented out": `${KEPT}---\n# kind: Secret\n# data: {old: a}\n${DATA}`,
+  "comments that other lines keep apart": `${KEPT}---\n# kind: Secret\ntype: Opaque\n${indented(DATA, "# ")}`,
+  "an item whose kind is commented out": `${KEPT}---\nkind: List\nitems:\n${item(SECRET.replace("kind:", "# kind:"))}`,
+  "comments below a ConfigMap": `kind: ConfigMap\ndata: {kept: a}\n# ---\n${indented(SECRET, "# ")}`,
   "a block of text": `${KEPT}data:\n  manifest: |\n${indented(SECRET, "    ")}`,
   "JSON in a string": `${KEPT}applied: ${JSON.stringify(JSON.stringify(OBJECT))}\n`,
 };
@@ -49,5 +57,7 @@ test("a JSON List is still JSON", () => {
 
 test("a reference to a Secret stays", () => {
   const text = "kind: Gateway\nspec:\n  certificateRefs:\n  - kind: Secret\n    name: tls\n  items: []\n";
-  assert.deepEqual(withoutSecrets(text), [text, 0]);
+  for (const form of [text, text.replace("- kind:", "- # kind:")]) {
+    assert.deepEqual(withoutSecrets(form), [form, 0]);
+  }
 });

@@ -10,6 +10,7 @@ const SIGN =
   /(?:\b|\\n)kind[\\"']*\s*:\s*(?:(?:[&!]\S*|[|>][+-]?|#.*\n)\s*){0,3}[\\"']*[Ss]ecret(?:List)?\b|(?:\b|\\n)stringData[\\"']*\s*:/g;
 /** Without one of these, it is a reference to a Secret, as in a Gateway. */
 const PAYLOAD = /(?:\b|\\n)(?:data|stringData|items)[\\"']*\s*:/;
+const DATA = /\b(?:data|stringData)["']?\s*:/;
 
 const NOTE = "# A Secret was left out here.\n";
 /** Valid in JSON and in YAML, so that a List stays one. */
@@ -39,10 +40,11 @@ function cutsIn(document: string): Cut[] {
   }
   const whole = { from: 0, to: document.length, insert: document.startsWith("---") ? `---\n${NOTE}` : NOTE };
   const tree = parser.parse(document);
-  let isBroken = false;
+  let [isBroken, hasDataOfNoKind] = [false, false];
   tree.iterate({
-    enter: ({ type }) => {
+    enter: ({ type, node }) => {
       isBroken ||= type.isError;
+      hasDataOfNoKind ||= type.name.endsWith("Mapping") && isDataOfNoKind(node, document);
     },
   });
   if (isBroken) {
@@ -51,7 +53,8 @@ function cutsIn(document: string): Cut[] {
 
   const cuts: Cut[] = [];
   for (const { index } of signs) {
-    const cut = index < (cuts.at(-1)?.to ?? 0) ? undefined : cutAround(tree.resolveInner(index, 1), document);
+    const isCut = index < (cuts.at(-1)?.to ?? 0);
+    const cut = isCut ? undefined : cutAround(tree.resolveInner(index, 1), document, hasDataOfNoKind);
     if (cut === "whole") {
       return [whole];
     }
@@ -65,9 +68,11 @@ function cutsIn(document: string): Cut[] {
   return cuts;
 }
 
-function cutAround(node: SyntaxNode, document: string): Cut | "whole" | undefined {
+function cutAround(node: SyntaxNode, document: string, hasDataOfNoKind: boolean): Cut | "whole" | undefined {
   if (node.name === "Comment") {
-    return holdingPayload({ ...commentsAround(node, document), insert: NOTE }, document);
+    // Only part of the Secret may be commented out, such as its kind.
+    const cut = holdingPayload({ ...commentsAround(node, document), insert: NOTE }, document);
+    return (cut ? hasDataOfNoKind : DATA.test(document)) ? "whole" : cut;
   }
   const mapping = node.parent?.name === "Key" ? node.parent.parent?.parent : undefined;
   if (!mapping) {
@@ -84,6 +89,12 @@ function cutAround(node: SyntaxNode, document: string): Cut | "whole" | undefine
   comments.lastIndex = cut.to;
   cut.to += comments.exec(document)?.[0].length ?? 0;
   return /[\s[{,]\*\w/.test(document.slice(cut.from, cut.to)) ? "whole" : holdingPayload(cut, document);
+}
+
+function isDataOfNoKind(mapping: SyntaxNode, document: string): boolean {
+  const keys = mapping.getChildren("Pair").flatMap((pair) => pair.getChildren("Key"));
+  const names = keys.map(({ from, to }) => document.slice(from, to).replace(/["']/g, ""));
+  return names.includes("data") && !names.includes("kind");
 }
 
 function holdingPayload(cut: Cut, document: string): Cut | undefined {
