@@ -79,6 +79,15 @@ fn a_question_that_cannot_be_answered_lists_the_choices() {
 }
 
 #[test]
+fn a_patch_file_may_be_in_utf_16_as_powershell_writes_it() {
+    let patch = "\u{feff}spec: {containers: [{name: app, resources: {requests: {cpu: 1500m}}}]}";
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, Vec::from_iter(patch.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
+    let report = Run::of(command(&format!("{JVM} -o json --patch-file")).arg(file.path())).json();
+    assert_eq!(report["outcome"], "in-place");
+}
+
+#[test]
 fn flags_that_ask_for_nothing_or_for_two_things_are_unusable() {
     podfit("resize examples/web.yaml --requests cpu=1").assert_unusable("with -f");
     podfit("resize -f examples/web.yaml").assert_unusable("say what to change");

@@ -5,7 +5,7 @@ use podfit::api::{self, Change, Patch, Purpose, ResizeRequest, SizeChange};
 use crate::args::{PatchType, ResizeArgs, amounts};
 use crate::render::text;
 use crate::status::{Failure, Status};
-use crate::{inputs, output, target};
+use crate::{encoding, inputs, output, target};
 
 pub(crate) fn run(args: ResizeArgs) -> Result<Status, Failure> {
     let target = target::parse(args.target.as_deref(), args.name.as_deref(), &args.common)?;
@@ -25,7 +25,7 @@ fn change(args: &ResizeArgs) -> Result<Change, Failure> {
         return Ok(Change::Patch(Patch { patch_type, text: text.clone() }));
     }
     if let Some(path) = &args.patch_file {
-        let text = fs::read_to_string(path).map_err(|cause| inputs::unreadable(path, cause))?;
+        let text = encoding::decode(&fs::read(path).map_err(|cause| inputs::unreadable(path, cause))?);
         return Ok(Change::Patch(Patch { patch_type, text }));
     }
     if args.requests.is_empty() && args.limits.is_empty() {
