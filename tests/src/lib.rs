@@ -91,9 +91,13 @@ impl Exchange {
             assert_eq!(report.pointer(pointer), Some(expected), "{pointer} in {context}");
         }
         let (header, substance) = match Request::deserialize(&self.send).expect(&context) {
-            Request::Check(_) => CheckReport::deserialize(&report).map(|it| (it.header, it.workloads.len())),
+            Request::Check(_) | Request::CheckWith(_) => {
+                CheckReport::deserialize(&report).map(|it| (it.header, it.workloads.len()))
+            }
             Request::Resize(_) => ResizeReport::deserialize(&report).map(|it| (it.header, it.stages.len())),
-            Request::Diff(_) => DiffReport::deserialize(&report).map(|it| (it.header, it.changes.len())),
+            Request::Diff(_) | Request::DiffWith(_) => {
+                DiffReport::deserialize(&report).map(|it| (it.header, it.changes.len()))
+            }
             Request::Rules(_) => RulesReport::deserialize(&report).map(|it| (it.header, it.rules.len())),
             Request::Numa(_) => NumaReport::deserialize(&report).map(|it| (it.header, it.numa_nodes.len())),
             Request::Hpa(_) => HpaReport::deserialize(&report).map(|it| (it.header, it.autoscalers.len())),
@@ -110,7 +114,7 @@ impl Exchange {
                 let listed = ReleasesReport::deserialize(&report).expect(&context);
                 return assert!(listed.releases.iter().any(|release| !release.gates.is_empty()), "{context}");
             }
-            _ => panic!("name the report of this request here: {context}"),
+            _ => return assert!(!self.expect.is_empty(), "this answer is no report, so it needs `expect`: {context}"),
         }
         .expect(&context);
         assert_eq!(header.schema_version, SCHEMA_VERSION, "{context}");
