@@ -1,7 +1,7 @@
-/** What `make` has built, and a way to run it. */
+/** The repository, what `make` has built from it, and a way to run that. */
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after } from "node:test";
@@ -10,6 +10,14 @@ import { fileURLToPath } from "node:url";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 export const examplePlugin = join(target, "house-rules.wasm");
+
+export const read = (path) => readFileSync(join(root, path), "utf8");
+
+/** Paths from the repository's root. */
+export function filesIn(folder, ending) {
+  const names = readdirSync(join(root, folder), { recursive: true });
+  return names.filter((name) => name.endsWith(ending)).map((name) => join(folder, name));
+}
 
 /** Also the home folder of what is run, so that no test touches the user's cache. */
 export const scratch = mkdtempSync(join(tmpdir(), "podfit-"));

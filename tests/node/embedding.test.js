@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { examplePlugin, podfit, report, root, run, scratch, target } from "./built.js";
+import { examplePlugin, podfit, read, report, root, run, scratch, target } from "./built.js";
 
 function fromNode(...args) {
   const module = join(scratch, "podfit.wasm");
@@ -20,7 +20,7 @@ test("a host in Node gives the command line's report", () => {
 });
 
 test("it does so with a plugin, over many chunks and many of the command line's batches", () => {
-  const [range, deployment] = readFileSync(join(root, "examples/plugin/orders.yaml"), "utf8").split("---\n");
+  const [range, deployment] = read("examples/plugin/orders.yaml").split("---\n");
   const copies = Array.from({ length: 300 }, (_, index) => deployment.replaceAll("orders", `orders-${index}`));
   const file = join(scratch, "fleet.yaml");
   writeFileSync(file, [range, ...copies].join("---\n"));

@@ -1,14 +1,10 @@
 /** The published schemas, held against what podfit really writes and reads. */
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
 import { parseAllDocuments } from "yaml";
-import { examplePlugin, report, root } from "./built.js";
-
-const read = (path) => readFileSync(join(root, path), "utf8");
+import { examplePlugin, filesIn, read, report } from "./built.js";
 
 function flaws(name, value) {
   const ajv = new Ajv({ format: false, extendRefs: true });
@@ -17,10 +13,7 @@ function flaws(name, value) {
 
 /** The documents of one kind in the examples and in the manual. */
 function documents(kind) {
-  const files = (folder, ending) =>
-    readdirSync(join(root, folder), { recursive: true })
-      .filter((name) => name.endsWith(ending))
-      .map((name) => read(join(folder, name)));
+  const files = (folder, ending) => filesIn(folder, ending).map(read);
   const blocks = files("docs", ".md").flatMap((page) =>
     [...page.matchAll(/^```yaml\n(.*?)^```/gms)].map((it) => it[1]),
   );
