@@ -1,8 +1,8 @@
 # A running pod on a node that is nearly full. The API server accepts each of these; the kubelet has its own answer.
 #
 #   podfit resize pod/search -f examples/full-node.yaml --requests cpu=1200m                 # in-place
-#   podfit resize pod/search -f examples/full-node.yaml --requests cpu=2                     # deferred
-#   podfit resize pod/search -f examples/full-node.yaml --requests memory=1Gi --limits memory=1Gi   # blocked
+#   podfit resize pod/search -f examples/full-node.yaml --requests cpu=2                     # deferred: exit code 1
+#   podfit resize pod/search -f examples/full-node.yaml --requests memory=1Gi --limits memory=1Gi   # blocked: exit code 1
 apiVersion: v1
 kind: Pod
 metadata:

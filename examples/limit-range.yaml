@@ -1,7 +1,7 @@
 # Both Deployments are accepted, but only one gets pods. The LimitRange fills in what `mailer` leaves out.
 # It also gives `reports` a CPU limit below its request, so the API server refuses each of its pods.
 #
-#   podfit check examples/limit-range.yaml
+#   podfit check examples/limit-range.yaml   # exit code 1
 apiVersion: v1
 kind: LimitRange
 metadata:

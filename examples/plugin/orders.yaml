@@ -1,7 +1,7 @@
 # Kubernetes takes this as it is, and the example plugin does not:
 #
 #   make example-plugin
-#   podfit check examples/plugin/orders.yaml --plugin target/house-rules.wasm
+#   podfit check examples/plugin/orders.yaml --plugin target/house-rules.wasm   # exit code 1
 apiVersion: v1
 kind: LimitRange
 metadata: {name: defaults, namespace: shop}
