@@ -71,12 +71,14 @@ struct Locator<'p> {
     text: &'p str,
     line_starts: Vec<usize>,
     tree: Option<Tree<'p>>,
+    /// The last offset located, and the characters before it on its line. Minified JSON has every finding on one.
+    counted: (usize, usize),
 }
 
 impl<'p> Locator<'p> {
     fn new(piece: &'p Piece, text: &'p str) -> Self {
         let line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
-        Self { piece, text, line_starts, tree: None }
+        Self { piece, text, line_starts, tree: None, counted: (0, 0) }
     }
 
     fn locate(&mut self, place: &Place, fixes: &[Fix]) -> Located {
@@ -105,7 +107,10 @@ impl<'p> Locator<'p> {
 
         let index = self.line_starts.partition_point(|start| *start <= span.start) - 1;
         let first_column = if index == 0 { self.piece.start.column } else { 1 };
-        let before = self.text[self.line_starts[index]..span.start].chars().count();
+        let is_behind = (self.line_starts[index]..=span.start).contains(&self.counted.0);
+        let (from, skipped) = if is_behind { self.counted } else { (self.line_starts[index], 0) };
+        let before = skipped + self.text[from..span.start].chars().count();
+        self.counted = (span.start, before);
         Located {
             line: self.piece.start.line.saturating_add(index as u32),
             column: first_column.saturating_add(before as u32),
