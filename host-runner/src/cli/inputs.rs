@@ -154,12 +154,21 @@ pub(crate) fn beside_manifests(path: &Path, manifests: &[PathBuf]) -> Result<(St
 
 pub(crate) fn whole(path: &Path) -> Result<(String, Vec<u8>), Error> {
     let (name, bytes) = if is_stdin(path) {
-        let mut bytes = Vec::new();
-        ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        (STDIN.to_owned(), read_whole(io::stdin()))
     } else {
-        (path.display().to_string(), fs::read(path))
+        (path.display().to_string(), fs::File::open(path).and_then(read_whole))
     };
     Ok((name, bytes.map_err(|cause| unreadable(path, cause))?))
+}
+
+/// The module takes no larger file in a request, and copying one to it could exhaust the memory before it says so.
+fn read_whole(reader: impl Read) -> io::Result<Vec<u8>> {
+    const LARGEST: u64 = 256 << 20;
+    let mut bytes = Vec::new();
+    if reader.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 > LARGEST {
+        return Err(io::Error::other(format!("it may be {} MiB at most", LARGEST >> 20)));
+    }
+    Ok(bytes)
 }
 
 pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Error {

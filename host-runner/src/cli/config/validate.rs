@@ -13,6 +13,7 @@ const VERSION: &str = "podfit/v1";
 
 impl Project {
     pub(super) fn parse(&self) -> Result<Config, Failure> {
+        self.refuse_deep_brackets()?;
         let documents = || serde_yaml::Deserializer::from_str(&self.text);
         // Read untyped first: that refuses a repeated key, and a later version may have fields that this one lacks.
         let mut filled = Vec::new();
@@ -38,6 +39,23 @@ impl Project {
         }
         let document = documents().nth(*index).expect("it was there a moment ago");
         Config::deserialize(document).map_err(|error| self.unparsed(&error))
+    }
+
+    /// The parser's time grows with the square of their depth, and it counts that only afterwards.
+    fn refuse_deep_brackets(&self) -> Result<(), Failure> {
+        const DEEPEST: usize = 200;
+        let mut depth = 0_usize;
+        for (text, line) in self.text.lines().zip(1_u32..) {
+            for byte in text.bytes() {
+                depth += usize::from(matches!(byte, b'[' | b'{'));
+                depth = depth.saturating_sub(usize::from(matches!(byte, b']' | b'}')));
+                if depth > DEEPEST {
+                    let file = self.file.display();
+                    return Err(Failure::Invalid(format!("{file}:{line}:1: more than {DEEPEST} brackets are open")));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// What editors and web pages leave in YAML. The parser's own messages do not name these.
