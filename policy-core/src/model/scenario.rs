@@ -96,7 +96,11 @@ impl Scenario {
             numa: spec.get("numa").map(StatedNuma::read).unwrap_or_default(),
             snapshot: spec.get("snapshot").map(Snapshot::read),
             usage: spec.list("usage").filter_map(Usage::read).collect(),
-            injected_sidecars: spec.list("injectedSidecars").map(InjectedSidecar::read).collect(),
+            injected_sidecars: spec
+                .list("injectedSidecars")
+                .take(crate::limits::CONTAINERS_PER_POD)
+                .map(InjectedSidecar::read)
+                .collect(),
         }
     }
 

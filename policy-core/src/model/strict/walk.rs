@@ -65,7 +65,8 @@ impl<'t> Walk<'t> {
                 shape.as_struct().into_iter().for_each(|schema| self.fields(node, schema))
             }
             (Shape::List(item_shape), Value::List) => {
-                if self.field().ends_with("ontainers") && node.items().len() > limits::CONTAINERS_PER_POD {
+                let holds_containers = self.field().ends_with("ontainers") || self.field() == "injectedSidecars";
+                if holds_containers && node.items().len() > limits::CONTAINERS_PER_POD {
                     self.fault(
                         node,
                         FaultKind::TooMany(format!("it has more than {} containers", limits::CONTAINERS_PER_POD)),
