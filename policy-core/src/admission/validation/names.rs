@@ -4,7 +4,7 @@ use crate::admission::Cause;
 use crate::admission::refusal::quoted;
 use crate::manifest::Templating;
 use crate::model::dns::{NOT_A_SUBDOMAIN, is_label, is_subdomain};
-use crate::model::{Kind, Object, Workload};
+use crate::model::{Head, Kind, Object, Workload};
 
 const NOT_A_LABEL: &str = "a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-', and must \
     start and end with an alphanumeric character (e.g. 'my-name',  or '123-abc', regex used for validation is \
@@ -15,8 +15,22 @@ const NOT_QUALIFIED: &str = "name part must consist of alphanumeric characters, 
 
 const LONGEST_LABEL: usize = 63;
 
+/// No namespace can have such a name, so `NamespaceLifecycle` refuses the object before it is validated.
+pub(in crate::admission) fn namespace_fault(head: &Head) -> Option<Cause> {
+    let name = head.meta.namespace.as_deref().filter(|name| !name.is_empty() && Templating::of(name).is_none())?;
+    (head.filled_in.is_none() && !(is_label(name) && name.len() <= LONGEST_LABEL)).then(|| {
+        Cause::plain(format!("namespaces {} not found", quoted(name)))
+            .at("metadata.namespace")
+            .why("A namespace's name is a DNS label, so none is called this.")
+            .fix("Use at most 63 lower-case letters, digits and dashes.")
+    })
+}
+
 pub(super) fn of_workload(workload: &Object<Workload>) -> Vec<Cause> {
     const FIELD: &str = "metadata.name";
+    if let Some(cause) = namespace_fault(&workload.head) {
+        return vec![cause];
+    }
     let (kind, name) = (workload.head.kind, workload.name().as_str());
     if workload.head.meta.is_anonymous || workload.pod.status.is_some() || Templating::of(name).is_some() {
         return Vec::new();
@@ -50,7 +64,7 @@ pub(super) fn label_faults(name: &str, field: &str, why: &str) -> Vec<Cause> {
 }
 
 /// `IsQualifiedName`, for the part after any domain.
-pub(crate) fn qualified_name_faults(name: &str) -> Vec<&'static str> {
+pub(in crate::admission) fn qualified_name_faults(name: &str) -> Vec<&'static str> {
     let last = name.split_once('/').map_or(name, |(_, last)| last);
     let is_edge = |c: char| c.is_ascii_alphanumeric();
     let is_qualified =
