@@ -62,7 +62,7 @@ impl Decoder {
 /// Returns the incomplete character at the end.
 fn decode_utf8<'a>(mut bytes: &'a [u8], out: &mut String) -> &'a [u8] {
     loop {
-        let error = match std::str::from_utf8(bytes) {
+        let error = match simdutf8::compat::from_utf8(bytes) {
             Ok(text) => {
                 out.push_str(text);
                 return &[];

@@ -3,18 +3,23 @@
 
 use std::borrow::Cow;
 
-use super::scan;
 use super::tree::{Body, Entry, NodeId, Tree};
+use super::{scalar, scan};
 use crate::limits;
 
 pub(crate) fn parse(text: &str) -> Option<Tree<'_>> {
     if !text.trim_ascii_start().starts_with(['{', '[']) {
         return None;
     }
-    let (items, entries) = (Vec::with_capacity(16), Vec::with_capacity(32));
-    let mut reader = Reader { text, at: 0, tree: Tree::new(text), items, entries };
-    reader.tree.root = Some(reader.value(0)?);
+    let mut reader = Reader::read(text)?;
     reader.peek().is_none().then_some(reader.tree)
+}
+
+/// The value that `text` starts with. The tree's text is that much of it.
+pub(super) fn parse_first(text: &str) -> Option<Tree<'_>> {
+    let Reader { at, mut tree, .. } = Reader::read(text)?;
+    tree.text = &text[..at];
+    Some(tree)
 }
 
 struct Reader<'a> {
@@ -26,13 +31,23 @@ struct Reader<'a> {
     entries: Vec<Entry>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn read(text: &'a str) -> Option<Self> {
+        let (items, entries) = (Vec::with_capacity(16), Vec::with_capacity(32));
+        let mut reader = Self { text, at: 0, tree: Tree::new(text), items, entries };
+        reader.tree.root = Some(reader.value(0)?);
+        Some(reader)
+    }
+
     /// The next byte that is not white space.
     #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         let bytes = self.text.as_bytes();
         let mut byte = *bytes.get(self.at)?;
-        while byte <= b' ' && matches!(byte, b' ' | b'\t' | b'\r' | b'\n') {
+        if byte > b' ' {
+            return Some(byte);
+        }
+        while matches!(byte, b' ' | b'\t' | b'\r' | b'\n') {
             self.at = scan::past_spaces(bytes, self.at + 1);
             byte = *bytes.get(self.at)?;
         }
@@ -65,6 +80,7 @@ impl Reader<'_> {
             (self.entries.len() == first || self.eat(b',')).then_some(())?;
             let key = self.peek().filter(|byte| *byte == b'"').and_then(|_| self.string())?;
             self.eat(b':').then_some(())?;
+            self.at += usize::from(self.text.as_bytes().get(self.at) == Some(&b' '));
             let value = self.value(depth)?;
             self.entries.push(Entry { key, value, merged: false });
         }
@@ -118,6 +134,7 @@ impl Reader<'_> {
             "null" => Body::Null,
             "true" => Body::Bool(true),
             "false" => Body::Bool(false),
+            digits if scalar::is_plain_integer(digits) => Body::Number(Cow::Borrowed(digits)),
             number => serde_json::from_str::<f64>(number).ok().map(|_| Body::Number(Cow::Borrowed(number)))?,
         };
         Some(self.tree.push(start..self.at, body))

@@ -28,8 +28,10 @@ fn resolve_numeric(text: Cow<'_, str>) -> Option<Body<'_>> {
     })
 }
 
-fn is_plain_integer(text: &str) -> bool {
-    text.len() < 19 && text.bytes().all(|byte| byte.is_ascii_digit()) && (text == "0" || !text.starts_with('0'))
+pub(super) fn is_plain_integer(text: &str) -> bool {
+    (1..19).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_digit())
+        && (text == "0" || !text.starts_with('0'))
 }
 
 fn number(text: &str) -> Option<String> {

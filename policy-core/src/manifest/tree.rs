@@ -32,7 +32,7 @@ pub(super) struct Slot<'a> {
 
 #[cfg_attr(test, derive(Debug, PartialEq))]
 pub(crate) struct Tree<'a> {
-    text: &'a str,
+    pub(super) text: &'a str,
     pub(super) slots: Vec<Slot<'a>>,
     children: Vec<NodeId>,
     /// Keys that are silently ignored.
@@ -58,7 +58,7 @@ pub(crate) enum Step<'a> {
 
 impl<'a> Tree<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        let expected = (text.len() / 8).min(4096);
+        let expected = (text.len() / 8).min(512);
         let (slots, children) = (Vec::with_capacity(expected), Vec::with_capacity(expected));
         Self { text, slots, children, problems: Vec::new(), root: None }
     }

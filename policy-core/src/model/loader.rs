@@ -84,9 +84,9 @@ impl Reader {
         match cut {
             Cut::Document { text, start, refusal } => {
                 self.end_list();
-                self.read(text, start, refusal, false);
+                self.read(text, start, refusal);
             }
-            Cut::Item { text, start } => self.read(text, start, None, true),
+            Cut::Item { text, start, tree } => self.item(text, tree, start),
             Cut::ListStart(text) => {
                 self.end_list();
                 self.list = manifest::parse(text).ok().and_then(|tree| ItemType::of(tree.root()?));
@@ -105,17 +105,18 @@ impl Reader {
     fn end_list(&mut self) {
         self.list.get_or_insert(ItemType { kind: String::new(), api_version: None });
         for (text, start) in std::mem::take(&mut self.waiting) {
-            self.read(&text, start, None, true);
+            self.item(&text, None, start);
         }
         self.list = None;
     }
 
-    fn read(&mut self, text: &str, start: Position, refusal: Option<&'static str>, is_item: bool) {
-        if is_item {
-            return self.read_parsed(text, manifest::parse(text), start, refusal, true, false);
-        }
+    fn item<'a>(&mut self, text: &'a str, tree: Option<Tree<'a>>, start: Position) {
+        self.read_parsed(text, tree.map_or_else(|| manifest::parse(text), Ok), start, None, true, false);
+    }
+
+    fn read(&mut self, text: &str, start: Position, refusal: Option<&'static str>) {
         if let Some(table) = top::find(text) {
-            self.read(&text[..table], start, refusal, false);
+            self.read(&text[..table], start, refusal);
             return self.top(&text[table..], start.after(&text[..table]));
         }
         let parsed = manifest::parse(text);
@@ -126,7 +127,7 @@ impl Reader {
         let (line, trouble) = match elision.document_end.filter(|_| blanked.is_err()) {
             // What follows is not the rest of the object, so the line means what it means to kubectl.
             Some(end) => {
-                self.read(&text[..end.start], start, refusal, false);
+                self.read(&text[..end.start], start, refusal);
                 (end, Trouble::AfterDocumentEnd)
             }
             None if blanked.is_err() => {

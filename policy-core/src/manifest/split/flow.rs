@@ -9,6 +9,12 @@ pub(super) fn starts(text: &str) -> bool {
     matches!(text.as_bytes()[indent..], [b'{', next, ..] if !matches!(next, b'{' | b'%' | b'#'))
 }
 
+/// Where the next map of a list starts, if only a comma and white space lie between `end` and it.
+pub(super) fn next_item(text: &[u8], end: usize) -> Option<usize> {
+    let rest = text.get(end..)?.strip_prefix(b",")?.trim_ascii_start();
+    rest.starts_with(b"{").then(|| text.len() - rest.len())
+}
+
 pub(super) enum Event {
     Mark(Mark),
     /// The value ends at the cursor, whole or not.

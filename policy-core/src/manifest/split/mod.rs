@@ -8,7 +8,7 @@ mod flow;
 
 use std::ops::Range;
 
-use super::{Position, Trouble};
+use super::{Position, Tree, Trouble, json};
 use crate::limits;
 use block::Line;
 pub(super) use block::is_blank;
@@ -18,8 +18,8 @@ pub(crate) enum Cut<'a> {
     Document { text: &'a str, start: Position, refusal: Option<&'static str> },
     /// What a long `List` says of itself before its first item, as a document with no items.
     ListStart(&'a str),
-    /// In block style, a list of one.
-    Item { text: &'a str, start: Position },
+    /// In block style, a list of one. `tree` is present if finding its end has parsed it already.
+    Item { text: &'a str, start: Position, tree: Option<Tree<'a>> },
     /// The same once its end is known, since `kind` may follow `items`.
     ListEnd { text: &'a str, start: Position },
     /// A line that is wrong in itself.
@@ -103,6 +103,10 @@ impl Splitter {
             let event = scanner.scan(&self.buffer.as_bytes()[self.start..], &mut cursor, last);
             self.cursor = self.start + cursor;
             match event {
+                flow::Event::Mark(item @ Mark::Item(_)) => {
+                    self.mark(item, emit);
+                    self.give_out_json_items(emit);
+                }
                 flow::Event::Mark(mark) => self.mark(mark, emit),
                 flow::Event::End => self.end_document(self.cursor, emit),
                 flow::Event::NeedsMore => return false,
@@ -226,13 +230,28 @@ impl Splitter {
         }
         for item in std::mem::take(&mut self.list.waiting) {
             self.release(base + item.start);
-            emit(Cut::Item { text: &self.buffer[self.start..base + item.end], start: self.position });
+            emit(Cut::Item { text: &self.buffer[self.start..base + item.end], start: self.position, tree: None });
             self.release(base + item.end);
         }
         match &mut self.mode {
             Mode::Block(scanner) => scanner.rebase(self.start - base),
             Mode::Flow(scanner) => scanner.rebase(self.start - base),
             _ => {}
+        }
+    }
+
+    /// Parsing JSON finds its end too, so a long `List` is scanned only where an item is not JSON or not yet whole. The
+    /// scanner is between two items, and would be so again after each of these.
+    fn give_out_json_items(&mut self, emit: &mut dyn FnMut(Cut<'_>)) {
+        while self.list.head.is_some()
+            && let Some(from) = flow::next_item(self.buffer.as_bytes(), self.cursor)
+            && let Some(tree) = json::parse_first(&self.buffer[from..])
+            && from + tree.text.len() - self.start <= limits::DOCUMENT_BYTES
+        {
+            let (text, start) = (tree.text, self.position.after(&self.buffer[self.start..from]));
+            emit(Cut::Item { text, start, tree: Some(tree) });
+            self.cursor = from + text.len();
+            (self.start, self.position) = (self.cursor, start.after(text));
         }
     }
 
