@@ -6,7 +6,7 @@ use policy_api::{CloseSource, OpenSource, Question, Reply, Request, abi};
 use wasmtime::{Memory, Module, ResourceLimiter, Store, Trap, TypedFunc};
 
 use crate::engine::TICK;
-use crate::{Error, Limits};
+use crate::{Error, Limits, huge_pages};
 
 const CHUNK: u64 = 256 << 10;
 /// A table lies outside the memory that is capped.
@@ -33,8 +33,10 @@ impl Instance {
         if version != abi::VERSION {
             return Err(Error::Abi(version));
         }
+        let memory = instance.get_memory(&mut store, "memory").ok_or_else(|| Error::protocol("it has no memory"))?;
+        huge_pages::advise(memory.data_ptr(&store));
         Ok(Self {
-            memory: instance.get_memory(&mut store, "memory").ok_or_else(|| Error::protocol("it has no memory"))?,
+            memory,
             buffer: instance.get_typed_func(&mut store, "podfit_buffer").map_err(Error::protocol)?,
             chunk: instance.get_typed_func(&mut store, "podfit_chunk").map_err(Error::protocol)?,
             request: instance.get_typed_func(&mut store, "podfit_request").map_err(Error::protocol)?,

@@ -25,6 +25,7 @@
 
 mod engine;
 mod error;
+mod huge_pages;
 mod instance;
 mod limits;
 #[cfg(feature = "plugins")]
