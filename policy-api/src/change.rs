@@ -22,7 +22,9 @@ pub fn lines(change: &WorkloadChange) -> Vec<Line> {
     let values = change.values.iter().map(|ValueChange { container, field, before, after, source }| Line {
         what: format!("{} {field}", container.as_deref().unwrap_or("pod-level")),
         how: after.clone().filter(|_| is_new).unwrap_or_else(|| arrow(before.as_deref(), after.as_deref())),
-        note: source.as_ref().map(|source| format!("from {source}")).unwrap_or_default(),
+        note: source.as_ref().map_or_else(String::new, |source| {
+            if after.is_some() { format!("from {source}") } else { format!("came from {source}") }
+        }),
     });
     let other = change.other.iter().map(|FieldChange { path, before, after, .. }| {
         let path = path.trim_start_matches("spec.").trim_start_matches("jobTemplate.spec.");

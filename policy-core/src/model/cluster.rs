@@ -122,6 +122,13 @@ impl Cluster {
         Ok(cluster)
     }
 
+    /// Drops rows, and with them whatever knew a row by its place.
+    pub(super) fn retain_rows(&mut self, keep: &dyn Fn(&Row) -> bool) {
+        self.rows.retain(keep);
+        self.rows.iter_mut().for_each(|row| row.former_template = None);
+        self.scalers.index_rows(&self.rows);
+    }
+
     pub(crate) fn heads(&self) -> impl Iterator<Item = &Rc<Head>> {
         self.sources.iter().flat_map(|source| &source.heads)
     }
@@ -144,6 +151,10 @@ impl Cluster {
 
     pub(crate) fn reports_on(&self, namespace: &str) -> bool {
         namespace.is_empty() || self.chosen_namespace.as_ref().is_none_or(|chosen| chosen == namespace)
+    }
+
+    pub(crate) fn reports_on_object(&self, head: &Head) -> bool {
+        (self.chosen_namespace.is_none() || self.reports_on(self.namespace_of(head))) && !self.is_backdrop(head)
     }
 
     /// As with `kubectl apply`, the last of a name wins. An excerpt never overrides a whole object.

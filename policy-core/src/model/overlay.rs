@@ -63,14 +63,13 @@ impl Side {
     /// Overlaying the context is what a side is for, and no duplicate.
     fn drop_overlaid(&mut self) {
         let is_context = |head: &Head| self.context.contains(&head.origin.piece.file);
-        self.cluster.rows.retain(|row| !(row.is_overridden && is_context(row.head())));
-        self.cluster.rows.iter_mut().for_each(|row| row.former_template = None);
+        self.cluster.retain_rows(&|row| !(row.is_overridden && is_context(row.head())));
         self.cluster.overridden.retain(|(head, _)| !is_context(head));
     }
 
     fn follow_workloads(&mut self, old: &Cluster) {
         let in_force: FxHashSet<_> = old.rows.iter().map(|row| Rc::as_ptr(&row.workload.head)).collect();
-        self.cluster.rows.retain(|row| {
+        self.cluster.retain_rows(&|row| {
             !self.context.contains(&row.head().origin.piece.file) || in_force.contains(&Rc::as_ptr(&row.workload.head))
         });
 

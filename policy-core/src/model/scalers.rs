@@ -91,9 +91,7 @@ impl Scalers {
         if scalers.hpas.is_empty() && scalers.scaled_objects.is_empty() {
             return scalers;
         }
-        let rows =
-            cluster.rows.iter().enumerate().filter(|(_, row)| !row.is_overridden && row.head().kind != Kind::Pod);
-        scalers.rows = rows.map(|(index, row)| (key_of(row), index)).collect();
+        scalers.index_rows(&cluster.rows);
         scalers.merge_fragments();
         scalers.index(cluster);
         if scalers.tie_to_lone_workload(cluster) {
@@ -104,6 +102,11 @@ impl Scalers {
             scalers.scaled_objects_by_hpa.entry(key).or_default().push(scaled.clone());
         }
         scalers
+    }
+
+    pub(super) fn index_rows(&mut self, rows: &[Row]) {
+        let rows = rows.iter().enumerate().filter(|(_, row)| !row.is_overridden && row.head().kind != Kind::Pod);
+        self.rows = rows.map(|(index, row)| (key_of(row), index)).collect();
     }
 
     fn index(&mut self, cluster: &Cluster) {

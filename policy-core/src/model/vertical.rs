@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Cluster, Head, Kind, Name, Object, Pdb, Row, UpdateMode, Vpa};
+use super::{Cluster, Head, Kind, Name, Object, Pdb, Row, UpdateMode, Vpa, Workload};
 
 /// A namespace, a kind and a name.
 type Target = (Name, Name, Name);
@@ -18,8 +18,8 @@ pub(crate) struct Vertical {
     by_target: FxHashMap<Target, Vec<Object<Vpa>>>,
     /// By namespace and the rarest label that the selector needs, so that a workload meets only those that may cover it.
     pdbs: FxHashMap<(Name, Option<Label>), Vec<Object<Pdb>>>,
-    /// A fragment that names no target, and the index of the one row that has no VPA.
-    pub(crate) tied: Option<(Object<Vpa>, usize)>,
+    /// A fragment that names no target, and the one workload that has no VPA.
+    tied: Option<(Object<Vpa>, Object<Workload>)>,
 }
 
 impl Vertical {
@@ -51,10 +51,10 @@ impl Vertical {
         index
     }
 
-    fn tie_fragment(&self, cluster: &Cluster) -> Option<(Object<Vpa>, usize)> {
+    fn tie_fragment(&self, cluster: &Cluster) -> Option<(Object<Vpa>, Object<Workload>)> {
         let vpa = only(self.vpas.iter().filter(|vpa| vpa.target.is_none() && vpa.head.filled_in.is_some()))?;
-        let lacks_one = |(_, row): &(usize, &Row)| !row.is_overridden && self.targeting(row).is_empty();
-        Some((vpa.clone(), only(cluster.rows.iter().enumerate().filter(lacks_one))?.0))
+        let lacks_one = |row: &&Row| !row.is_overridden && self.targeting(row).is_empty();
+        Some((vpa.clone(), only(cluster.rows.iter().filter(lacks_one))?.workload.clone()))
     }
 
     fn targeting(&self, row: &Row) -> &[Object<Vpa>] {
@@ -84,7 +84,7 @@ impl Cluster {
     /// Every VPA that targets the row's topmost owner, the strongest first.
     pub(crate) fn vpas_of(&self, row: &Row) -> &[Object<Vpa>] {
         match &self.vertical.tied {
-            Some((vpa, index)) if self.rows[*index].workload.is(&row.workload) => std::slice::from_ref(vpa),
+            Some((vpa, workload)) if workload.is(&row.workload) => std::slice::from_ref(vpa),
             _ => self.vertical.targeting(row),
         }
     }

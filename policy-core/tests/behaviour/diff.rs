@@ -312,3 +312,13 @@ fn in_place_says_what_the_process_makes_of_it() {
     let cores = "env: [{name: GOMAXPROCS, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}]";
     assert!(resized(cores, ["cpu: 1", "cpu: 2"]).1.ends_with("Only a restart updates GOMAXPROCS."));
 }
+
+#[test]
+fn autoscalers_keep_their_targets_when_a_side_overlays_the_context() {
+    let hpa = "---\napiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: web}\n\
+               spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, maxReplicas: 9}\n";
+    let vpa = "---\nupdatePolicy: {updateMode: 'Off'}\n";
+    let (old, new) = (web("", &cpu("1")), web("", ""));
+    let report = diff(&format!("{old}{hpa}{vpa}"), &format!("{old}{hpa}"), &format!("{new}{hpa}"));
+    assert!(report.findings.iter().any(|finding| finding.rule == "hpa-missing-request"), "{report:?}");
+}
