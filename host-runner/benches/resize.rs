@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     session.load(Source::bytes("dump.json", dump))?;
 
     let options = Options { kube_version: Some("1.34".to_owned()), ..Options::default() };
-    let pods = session.ask(CheckRequest { options: options.clone() })?.workloads;
+    let pods = session.ask(CheckRequest::from(options.clone()))?.workloads;
     let pod =
         pods[pods.len() / 2..].iter().find(|pod| pod.unlimited.is_empty()).ok_or("the dump has no pod with limits")?;
     let container = pod.containers.last().map(|container| container.name.clone());

@@ -63,7 +63,7 @@ fn a_faulty_question_is_unanswerable_and_costs_no_source() {
     let mut session = session(Limits::default());
     session.load(Source::reader("once", pod("a").as_bytes())).unwrap();
     let options = Options { kube_version: Some("0.1".into()), ..Options::default() };
-    assert!(matches!(session.ask(CheckRequest { options }), Err(Error::Unanswerable(_))));
+    assert!(matches!(session.ask(CheckRequest::from(options)), Err(Error::Unanswerable(_))));
     assert_eq!(workloads(&mut session), ["a"]);
 }
 

@@ -7,14 +7,18 @@ use crate::{Amounts, ContainerSizes, Finding, Header, Options, QosClass, Sizes};
 /// Asks what Kubernetes will do with everything that is loaded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default)]
+#[serde(rename_all = "camelCase", default)]
 pub struct CheckRequest {
     pub options: Options,
+    /// Past this many workloads, their `qosReason`, `containers`, `defaults` and `pods` are left empty. Those are half
+    /// of a large report.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detailed_up_to: Option<u32>,
 }
 
 impl From<Options> for CheckRequest {
     fn from(options: Options) -> Self {
-        Self { options }
+        Self { options, detailed_up_to: None }
     }
 }
 

@@ -116,7 +116,7 @@ pub(crate) enum Action {
 
 impl State {
     pub(crate) fn check_query(&self) -> Option<Query<CheckRequest>> {
-        let question = CheckRequest { options: self.work.options.clone() };
+        let question = CheckRequest::from(self.work.options.clone());
         (self.loads > 0).then(|| Query { sources: self.work.manifests(), question })
     }
 

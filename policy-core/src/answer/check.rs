@@ -12,7 +12,9 @@ use crate::resize::readiness;
 
 pub(super) fn answer(applied: &Applied, request: &CheckRequest, reviews: Vec<Review>) -> CheckReport {
     let cluster = &applied.cluster;
-    let workloads: Vec<_> = applied.rows().map(|(row, fate)| workload(applied, row, fate)).collect();
+    let is_brief = request.detailed_up_to.is_some_and(|most| applied.rows().nth(most as usize).is_some());
+    let describe = if is_brief { brief } else { detailed };
+    let workloads: Vec<_> = applied.rows().map(|(row, fate)| describe(applied, row, fate)).collect();
 
     let mut ledgers: Vec<_> = applied.policies.iter().filter(|(namespace, _)| cluster.reports_on(namespace)).collect();
     ledgers.sort_unstable_by_key(|(namespace, _)| *namespace);
@@ -105,18 +107,12 @@ fn count_readiness(workloads: &[WorkloadReport], pick: fn(&ResizeReadiness) -> R
     }
 }
 
-fn workload(applied: &Applied, row: &Row, fate: &Fate) -> WorkloadReport {
+fn brief(applied: &Applied, row: &Row, fate: &Fate) -> WorkloadReport {
     let (head, pod, release) = (row.head(), fate.pod.as_ref(), applied.cluster.release);
     let spec = pod.map(|pod| &*pod.spec);
     let totals = spec.map(totals::effective).unwrap_or_default();
     let unlimited =
         RESIZABLE.into_iter().filter(|resource| spec.is_some_and(|spec| !totals::is_limited(spec, resource)));
-    let containers = spec.into_iter().flat_map(|spec| spec.all_containers()).map(|container| ContainerSizes {
-        name: container.name.to_string(),
-        role: container.role,
-        requests: container.resources.requests.amounts(),
-        limits: container.resources.limits.amounts(),
-    });
     WorkloadReport {
         kind: head.kind.to_string(),
         namespace: row.namespace.to_string(),
@@ -126,18 +122,35 @@ fn workload(applied: &Applied, row: &Row, fate: &Fate) -> WorkloadReport {
         replicas: fate.replicas,
         admitted_replicas: fate.admitted,
         qos_class: pod.map(|pod| qos::of(pod, release)),
-        qos_reason: pod.map_or_else(|| why_unknown(row).to_owned(), |pod| qos::explain(pod, release)),
+        qos_reason: String::new(),
         admitted: fate.refusal.is_none(),
         messages: fate.refusal.as_ref().map(|refusal| refusal.messages()).unwrap_or_default(),
         requests: totals.requests.amounts(),
         limits: totals.limits.amounts(),
         unlimited: unlimited.map(str::to_owned).collect(),
-        containers: containers.collect(),
+        containers: Vec::new(),
         pod_resources: spec.and_then(|spec| spec.resources.as_ref()).map(Resources::sizes),
         overhead: spec.map(|spec| spec.overhead.amounts()).unwrap_or_default(),
+        defaults: Vec::new(),
+        pods: Vec::new(),
+        resize: readiness::of(applied, row, fate),
+    }
+}
+
+fn detailed(applied: &Applied, row: &Row, fate: &Fate) -> WorkloadReport {
+    let (pod, release) = (fate.pod.as_ref(), applied.cluster.release);
+    let containers = pod.into_iter().flat_map(|pod| pod.spec.all_containers()).map(|container| ContainerSizes {
+        name: container.name.to_string(),
+        role: container.role,
+        requests: container.resources.requests.amounts(),
+        limits: container.resources.limits.amounts(),
+    });
+    WorkloadReport {
+        qos_reason: pod.map_or_else(|| why_unknown(row).to_owned(), |pod| qos::explain(pod, release)),
+        containers: containers.collect(),
         defaults: fate.defaults.iter().map(|default| default.report()).collect(),
         pods: row.pods.iter().map(|stored| owned_pod(stored, release)).collect(),
-        resize: readiness::of(applied, row, fate),
+        ..brief(applied, row, fate)
     }
 }
 

@@ -176,7 +176,7 @@ fn options_override_the_scenario_and_bad_ones_list_the_choices() {
     let mut podfit = Podfit::with(object("Scenario", "old", "spec: {kubeVersion: 1.33}"));
     assert_eq!(podfit.check(Options::default()).header.kube_version, "1.33");
     assert_eq!(podfit.check(release("v1.35.2-gke.1")).header.kube_version, "1.35");
-    let mut refusal = |options| podfit.ask(CheckRequest { options }).unwrap_err();
+    let mut refusal = |options| podfit.ask(CheckRequest::from(options)).unwrap_err();
     assert_eq!(refusal(release("1.29")).choices, ["1.33", "1.34", "1.35", "1.36", "1.37"]);
     assert!(refusal(gated("1.34", [("PodLevelResource", true)])).choices.contains(&"PodLevelResources".to_owned()));
     assert!(refusal(gated("1.35", [("InPlacePodVerticalScaling", false)])).message.contains("locked"));
@@ -250,9 +250,23 @@ fn a_quota_is_named_with_its_namespace_and_says_what_it_has_left() {
 #[test]
 fn a_misspelt_gate_or_rule_gets_its_suggestion() {
     let mut podfit = Podfit::default();
-    let gate = podfit.ask(CheckRequest { options: gated("1.34", [("PodLevelResource", true)]) }).unwrap_err();
+    let gate = podfit.ask(CheckRequest::from(gated("1.34", [("PodLevelResource", true)]))).unwrap_err();
     assert!(gate.message.ends_with("; did you mean PodLevelResources?"));
     let mut rule = |name: &str| podfit.ask(policy_api::RulesRequest { name: Some(name.into()) }).unwrap_err().message;
     assert!(rule("quota-exceded").ends_with("; did you mean quota-exceeded?"));
     assert_eq!(rule("zebra"), r#"there is no rule "zebra""#);
+}
+
+#[test]
+fn past_the_number_asked_for_workloads_lose_their_detail_and_nothing_else() {
+    let mut podfit = Podfit::default();
+    podfit.load("pods", format!("{}{}", pod("a", ONE_CORE), pod("b", "resources: {limits: {cpu: 1}}")));
+    let mut ask = |detailed_up_to| podfit.ask(CheckRequest { detailed_up_to, ..CheckRequest::default() }).unwrap();
+    let mut whole = ask(None);
+    assert_eq!(ask(Some(2)), whole);
+    assert!(!whole.workloads[1].defaults.is_empty());
+    for workload in &mut whole.workloads {
+        (workload.qos_reason, workload.containers, workload.defaults) = Default::default();
+    }
+    assert_eq!(ask(Some(1)), whole);
 }

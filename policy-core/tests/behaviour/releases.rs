@@ -13,7 +13,7 @@ fn a_listed_gate_can_be_turned_off_unless_it_is_locked() {
             release.gates.iter().any(|gate| gate.name == "PodLevelResources" && gate.on == (release.version != "1.33"))
         );
         for gate in &release.gates {
-            let answer = podfit.ask(CheckRequest { options: gated(&release.version, [(&gate.name, false)]) });
+            let answer = podfit.ask(CheckRequest::from(gated(&release.version, [(&gate.name, false)])));
             assert_eq!(answer.is_err(), gate.locked, "{} in {}", gate.name, release.version);
         }
     }

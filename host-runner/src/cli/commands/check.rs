@@ -20,8 +20,11 @@ pub(crate) fn run(args: CheckArgs) -> Result<Status, Failure> {
     let options =
         Options { now: args.now.clone(), stuck_after: args.stuck_after.clone(), ..args.common.options_for(&files) };
     let plugins = plugins::load(&args.plugins);
+    let is_a_table = matches!(args.common.output, FindingsFormat::Text) && !args.explain;
+    let request =
+        CheckRequest { options: options.clone(), detailed_up_to: is_a_table.then_some(text::check::EXPLAINED_UNASKED) };
     let ask = |session: &mut Session| -> Result<CheckReport, Failure> {
-        let mut report = session.ask_with(CheckRequest::from(options.clone()), &plugins.loaded)?;
+        let mut report = session.ask_with(request.clone(), &plugins.loaded)?;
         report.plugins.extend_from_slice(&plugins.refused);
         if options.namespace.is_none() {
             config::project().report_unused(&mut report, &paths);
@@ -65,7 +68,10 @@ pub(crate) fn run(args: CheckArgs) -> Result<Status, Failure> {
         _ => {}
     }
     usable(&report.input)?;
-    Ok(findings::status(&report.findings, fail_on))
+    let status = findings::status(&report.findings, fail_on);
+    // The process is about to end, which frees a large report at once and not string by string.
+    std::mem::forget(report);
+    Ok(status)
 }
 
 /// What is piped in comes before the config's paths. CI often gives a step an empty pipe, and that does not.

@@ -8,12 +8,12 @@ use crate::render::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 use crate::render::table::{Cell, titles};
 
 /// Beyond this many workloads, their explanations would bury the findings.
-const EXPLAINED_UNASKED: usize = 25;
+pub(crate) const EXPLAINED_UNASKED: u32 = 25;
 
 pub(crate) fn render(page: &mut Page, report: &CheckReport, explain: bool) {
     if !report.workloads.is_empty() {
         workloads(page, &report.workloads);
-        if explain || report.workloads.len() <= EXPLAINED_UNASKED {
+        if explain || report.workloads.len() <= EXPLAINED_UNASKED as usize {
             explanations(page, &report.workloads);
         } else {
             page.gap();
