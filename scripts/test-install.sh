@@ -57,8 +57,9 @@ from_cargo() {
   cp -pR "$target/release" "$scratch/target/"
   rm -rf "$scratch"/target/release/.fingerprint/{podfit,policy,plots}-*
 
-  cargo install --git "file://$PWD" --locked --root "$scratch" --target-dir "$scratch/target" --color never podfit 2>&1 |
-    tee "$scratch/log"
+  # The optimised build has been tested by now. What is left to show is that a commit holds all that a build needs.
+  PODFIT_QUICK_MODULE=1 cargo install --git "file://$PWD" --locked --root "$scratch" --target-dir "$scratch/target" \
+    --config profile.release.package.podfit.opt-level=0 --color never podfit 2>&1 | tee "$scratch/log"
   grep -q 'Compiling podfit' "$scratch/log" || fail "cargo reused this checkout's podfit instead of building the commit"
 
   try_binary "$scratch/bin/podfit"
