@@ -122,6 +122,21 @@ async function slide(page) {
 }
 
 /** @param {Page} page */
+async function drag(page) {
+  const slider = page.getByRole("slider", { name: "CPU limit" });
+  await slider.hover();
+  const { x, y, width, height } = await slider.evaluate((input) => input.getBoundingClientRect().toJSON());
+  await page.mouse.down();
+  const times = [];
+  for (let run = 0; run < WARM_UP + RUNS; run++) {
+    const move = () => page.mouse.move(x + width * (0.2 + (run % 10) * 0.07), y + height / 2);
+    await page.waitForTimeout(50);
+    times.push(await timeToAnswer(page, "pointermove", move, "#view .command code"));
+  }
+  return spread(times);
+}
+
+/** @param {Page} page */
 async function scroll(page) {
   const pasted = await paste(page, fleet(10_000));
   const frames = await page.locator(".workloads").evaluate(async (table) => {
@@ -141,7 +156,8 @@ async function scroll(page) {
 const pasted = process.argv[2] ? readFileSync(process.argv[2], "utf8") : fleet(500);
 const measures = {
   "An edit, 100 workloads": edit,
-  "A resize slider": slide,
+  "A resize slider, dragged": drag,
+  "A resize slider, by key": slide,
   "A paste": (/** @type {Page} */ page) => paste(page, pasted),
   "A fleet": scroll,
 };
