@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::quota::{Bill, Tightest};
 use super::{Applied, Fate};
-use crate::model::{Kind, Quantity, Row, Surge};
+use crate::model::{Kind, Quantity, Row, Surge, Update};
 
 /// The mixes of old and new pods that a rolling update goes through.
 #[derive(Clone, Copy)]
@@ -27,13 +27,17 @@ impl Course {
         Self { old, new: replicas, extra, unavailable, needs_whole_set: surge.is_some_and(Surge::needs_whole_set) }
     }
 
-    /// The most that it asks for, given what an old and a new pod take. Shrinking pods peak at the first step, and
-    /// growing ones at the last.
+    /// The most that it holds while it waits for pods to become ready, given what an old and a new pod take. Shrinking
+    /// pods peak at the first step, and growing ones at the last. The old pods that may be unavailable stop at once.
     pub(crate) fn peak(self, old: Quantity, new: Quantity) -> Quantity {
-        let most = self.new.saturating_add(self.extra);
-        let first = old.times(self.old) + new.times(self.new.min(most - self.old));
-        let last = old.times(self.old.min(self.extra)) + new.times(self.new);
+        let (most, kept) = (self.new.saturating_add(self.extra), self.old.min(self.available()));
+        let first = old.times(kept) + new.times(self.new.min(most - kept));
+        let last = old.times(kept.min(self.extra)) + new.times(self.new);
         first.max(last)
+    }
+
+    fn available(self) -> u32 {
+        self.new.saturating_sub(self.unavailable)
     }
 
     /// The least with which it finishes: one new pod at a time, each after stopping every old one that it may.
@@ -41,7 +45,7 @@ impl Course {
         if self.needs_whole_set || self.new == 0 {
             return self.peak(old, new);
         }
-        let available = self.new.saturating_sub(self.unavailable);
+        let available = self.available();
         let step = |ready: u32| old.times(self.old.min(available.saturating_sub(ready))) + new.times(ready + 1);
         // The need is linear between these steps.
         let steps = [0, available.saturating_sub(self.old), self.new - 1];
@@ -60,7 +64,8 @@ impl fmt::Display for Course {
 
 /// A rollout of a template of the same size that has less room than it asks for.
 pub(crate) struct Squeeze<'a> {
-    pub(crate) surge: Surge,
+    /// Without one, only an overdrawn quota holds it up.
+    pub(crate) surge: Option<Surge>,
     /// The pods above the replica count that it would like, and those without which it cannot go on.
     pub(crate) extra: u32,
     pub(crate) needed: u32,
@@ -69,16 +74,24 @@ pub(crate) struct Squeeze<'a> {
 }
 
 pub(crate) fn squeeze<'a>(applied: &'a Applied, row: &Row, fate: &Fate) -> Option<Squeeze<'a>> {
-    let surge = row.workload.surge.filter(|_| fate.refusal.is_none() && !row.is_overridden)?;
+    let surge = row.workload.surge;
+    let replaces_pods = match row.workload.update {
+        Update::Rolling { partition } => partition < fate.replicas,
+        update => update == Update::Recreate,
+    };
+    if !(surge.is_some() || replaces_pods) || fate.refusal.is_some() || row.is_overridden {
+        return None;
+    }
     let tightest = applied.ledger(&row.namespace)?.tightest(&Bill::new(fate.pod.as_ref()?, applied.cluster.release))?;
-    let (course, pod) = (Course::new(row.head().kind, Some(surge), fate.replicas, fate.replicas), Quantity::count(1));
-    let (extra, needed) = (course.extra, course.least(pod, pod).holds(pod) - fate.replicas);
-    (tightest.room() < extra).then(|| Squeeze { surge, extra, needed, stalls: tightest.room() < needed, tightest })
+    let (course, pod) = (Course::new(row.head().kind, surge, fate.replicas, fate.replicas), Quantity::count(1));
+    let [extra, needed] = [course.peak(pod, pod), course.least(pod, pod)].map(|pods| pods.holds(pod) - fate.replicas);
+    let stalls = tightest.room() < needed || (tightest.is_overdrawn() && fate.replicas > 0);
+    (stalls || tightest.room() < extra).then_some(Squeeze { surge, extra, needed, stalls, tightest })
 }
 
 impl Squeeze<'_> {
     pub(crate) fn field(&self) -> &'static str {
-        self.surge.path
+        self.surge.map_or("spec.template", |surge| surge.path)
     }
 
     /// What to raise so that `pods` more fit.
@@ -90,7 +103,10 @@ impl Squeeze<'_> {
 
 impl fmt::Display for Squeeze<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Tightest { quota, key, left, each, hard, .. } = &self.tightest;
+        let Tightest { quota, key, left, each, hard, used } = &self.tightest;
+        if self.tightest.is_overdrawn() {
+            return write!(f, "{} allows {hard} of {key}, and {used} is in use.", quota.head);
+        }
         write!(f, "{} has {left} of its {hard} {key} left, and each pod takes {each}.", quota.head)
     }
 }

@@ -1,7 +1,7 @@
 use super::Findings;
 use crate::admission::Applied;
 use crate::admission::rollout;
-use crate::model::Kind;
+use crate::model::{Kind, Surge};
 use crate::prose::counted;
 
 rule! {
@@ -40,11 +40,17 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
         .filter_map(|(row, fate)| Some((row, rollout::squeeze(applied, row, fate)?)))
         .filter(|(_, squeeze)| squeeze.stalls)
     {
-        let (head, path) = (row.head(), squeeze.surge.path);
-        let draft = findings.add(head.field(squeeze.field()), format!("The next rollout of {head} will stall"));
+        let (head, path) = (row.head(), squeeze.field());
+        let draft = findings.add(head.field(path), format!("The next rollout of {head} will stall"));
+        if squeeze.tightest.is_overdrawn() {
+            draft
+                .why(format!("A pod that stops is not replaced while the namespace is over its quota. {squeeze}"))
+                .fix(format!("Raise {}, or shrink the namespace's workloads.", squeeze.remedy(squeeze.needed)));
+            continue;
+        }
         draft
             .why(format!("It needs {} before it may stop an old one. {squeeze}", counted(squeeze.needed, "extra pod")));
-        if squeeze.surge.needs_whole_set() {
+        if squeeze.surge.is_some_and(Surge::needs_whole_set) {
             draft.fix(format!("Raise {}.", squeeze.remedy(squeeze.needed)));
         } else if head.kind == Kind::DaemonSet {
             // The server refuses a DaemonSet that has both.

@@ -50,7 +50,7 @@ fn a_rollout_that_fits_at_rest_and_at_its_first_step_can_stall_at_its_last() {
 
 #[test]
 fn a_deployment_scales_its_old_pods_before_it_rolls() {
-    assert_eq!(headroom(&diff(&hard(20), &rolling("web", 2, 2, 2, 2), &rolling("web", 8, 2, 2, 1))), ["16", "12", "2"]);
+    assert_eq!(headroom(&diff(&hard(20), &rolling("web", 2, 2, 2, 2), &rolling("web", 8, 2, 2, 1))), ["16", "12", "4"]);
 }
 
 #[test]
@@ -169,12 +169,12 @@ proptest! {
             }
         }
         let mixes = (0..=replicas).flat_map(|olds| (0..=replicas).map(move |news| (olds, news)));
-        let peak = mixes.filter(|(olds, news)| olds + news <= replicas + surge).map(|(olds, news)| olds * old + news * new).max().unwrap();
+        let peak = mixes.filter(|(olds, news)| olds + news <= replicas + surge && *olds <= replicas.saturating_sub(unavailable)).map(|(olds, news)| olds * old + news * new).max().unwrap();
         let expected = if news < replicas { Pace::Stalls } else if peak > limit { Pace::Slowed } else { Pace::Full };
 
         let web = |cores| rolling("web", replicas, surge, unavailable, cores);
         let report = diff(&hard(limit), &web(old), &web(new));
         prop_assert_eq!(paces(&report), [expected]);
-        prop_assert_eq!(headroom(&report)[2], (i64::from(limit) - i64::from(peak)).to_string());
+        prop_assert_eq!(headroom(&report)[2], (i64::from(limit) - i64::from(peak.max(replicas * old))).to_string());
     }
 }

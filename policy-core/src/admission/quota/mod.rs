@@ -57,6 +57,10 @@ impl Tightest<'_> {
     pub(crate) fn room(&self) -> u32 {
         self.left.holds(self.each)
     }
+
+    pub(crate) fn is_overdrawn(&self) -> bool {
+        self.used > self.hard
+    }
 }
 
 impl Ledger {
@@ -137,7 +141,7 @@ impl Ledger {
                 used: line.used,
             })
         });
-        charged.min_by_key(Tightest::room)
+        charged.min_by_key(|line| (line.room(), !line.is_overdrawn()))
     }
 }
 
