@@ -6,7 +6,7 @@ use crate::model::{Gate, Pod, PodSpec, Quantity, RESIZABLE, Release, Resources, 
 use crate::prose::counted;
 
 /// `spec.resources`, if it alone decides the class.
-pub(crate) fn deciding_pod_level(spec: &PodSpec, release: Release) -> Option<&Resources> {
+fn deciding_pod_level(spec: &PodSpec, release: Release) -> Option<&Resources> {
     let resources =
         if release.has(Gate::PodLevelResourcesFixKubeletQOSClass) { spec.pod_level() } else { spec.resources.as_ref() };
     resources.filter(|_| release.has(Gate::PodLevelResources))

@@ -34,7 +34,7 @@ fn override_with(total: &mut ResourceList, pod_level: &ResourceList) {
 }
 
 /// From the spec alone, without overhead: what a LimitRange bounds.
-pub(crate) fn of_spec(spec: &PodSpec) -> Resources {
+pub(super) fn of_spec(spec: &PodSpec) -> Resources {
     let mut totals = Resources::default();
     for section in Section::BOTH {
         totals[section] = of_containers(spec, section);

@@ -21,7 +21,7 @@ pub(crate) struct MachineType {
     pub(crate) family: Name,
     pub(crate) cores: i64,
     /// Nominal.
-    pub(crate) memory_mib: i64,
+    pub(super) memory_mib: i64,
     pub(crate) arch: Name,
     pub(crate) has_shared_core: bool,
     /// Those that are built in.
@@ -30,11 +30,11 @@ pub(crate) struct MachineType {
     pub(crate) tpu_chips: i64,
     /// USD an hour.
     pub(crate) price: Option<f64>,
-    pub(crate) spot_price: Option<f64>,
+    pub(super) spot_price: Option<f64>,
     /// GKE may pick it for a `machineFamily` rung.
     pub(crate) is_candidate: bool,
     /// Compute Engine has it.
-    pub(crate) is_built_in: bool,
+    pub(super) is_built_in: bool,
     /// In place of GKE's formula.
     pub(crate) allocatable: ResourceList,
     pub(crate) labels: Labels,

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::caps::LimitId;
 use super::gke::price::Context;
+use super::host_index::HostIndex;
 use super::kin::KinId;
+use super::neighbours::SkewId;
 use super::template::{TemplateId, ZoneId};
-use super::topology::Settled;
 use super::{Room, Template, World};
 use crate::admission::{Applied, totals};
 
@@ -32,8 +33,10 @@ pub(crate) struct Node {
     pub(crate) group: Option<TemplateId>,
     pub(crate) free: Room,
     pub(crate) pods: Vec<(KinId, u32)>,
+    /// Those of `pods` that the input shows as being deleted.
+    pub(super) terminating: Vec<(KinId, u32)>,
     /// It takes no pod: it is not yet ready, or is being drained.
-    pub(crate) is_closed: bool,
+    pub(super) is_closed: bool,
 }
 
 #[derive(Clone)]
@@ -57,8 +60,10 @@ pub(crate) struct Fleet {
     pub(super) contexts: Vec<Context>,
     /// Of the kin that are watched.
     pub(super) by_zone: FxHashMap<(KinId, ZoneId), u32>,
+    /// The pods that each spread over zones counts.
+    pub(super) by_skew: FxHashMap<(SkewId, ZoneId), u32>,
     /// Present only while no pod or node can leave.
-    pub(super) settled: Option<FxHashMap<KinId, Settled>>,
+    pub(super) host_indexes: Option<FxHashMap<KinId, HostIndex>>,
 }
 
 impl Fleet {
@@ -74,7 +79,8 @@ impl Fleet {
             is_futile: vec![false; world.pools.len()],
             contexts: vec![Context::default(); world.ladders.len()],
             by_zone: FxHashMap::default(),
-            settled: None,
+            by_skew: FxHashMap::default(),
+            host_indexes: None,
             world: Rc::clone(&world),
         };
         let cluster = &applied.cluster;
@@ -93,7 +99,11 @@ impl Fleet {
             }
             for placed in bound {
                 let requests = Room::of_pod(&totals::billed(&placed.pod, cluster.release).requests);
-                fleet.bind(id, kin_of[&Rc::as_ptr(&placed.object.head)], requests, 1);
+                let kin = kin_of[&Rc::as_ptr(&placed.object.head)];
+                fleet.bind(id, kin, requests, 1);
+                if placed.object.head.meta.is_terminating {
+                    fleet.begin_terminating(id, kin);
+                }
             }
         }
         // Without Nodes the run places a dump's pods afresh, and a quota's status may count those very pods' nodes.
@@ -130,7 +140,14 @@ impl Fleet {
         for counted in [Some(template), group.filter(|group| *group != template)].into_iter().flatten() {
             self.sizes[counted] += 1;
         }
-        self.nodes.push(Node { template, group, free: like.free, pods: like.daemons.clone(), is_closed: false });
+        self.nodes.push(Node {
+            template,
+            group,
+            free: like.free,
+            pods: like.daemons.clone(),
+            terminating: Vec::new(),
+            is_closed: false,
+        });
         let id = self.nodes.len() - 1;
         if let Some(context) = self.context_of(id) {
             context.capacity = context.capacity.plus(like.capacity, 1);
@@ -145,9 +162,7 @@ impl Fleet {
             Some((_, present)) => *present += count,
             None => node.pods.push((kin, count)),
         }
-        if let Some(zone) = self.template(id).zone.filter(|_| self.world.kins[kin].neighbours.is_watched) {
-            *self.by_zone.entry((kin, zone)).or_default() += count;
-        }
+        self.count_in_zone(id, kin, count.into());
         if let Some(context) = self.context_of(id) {
             context.requested = context.requested.plus(requests, count);
         }

@@ -7,8 +7,8 @@ use super::neighbours::Neighbours;
 use super::room::{GPU, TPU};
 use super::{Room, Template, gke};
 use crate::admission::{Fate, totals};
-use crate::model::capacity::{NodeTerm, Steering, Taint, Toleration};
-use crate::model::{Cluster, Kind, Labels, Name, Requirement, Row};
+use crate::model::capacity::{NodeTerm, Taint, Toleration};
+use crate::model::{Cluster, Kind, Labels, Name, PodSpec, Requirement, Row};
 
 /// Indexes the cluster's rows too.
 pub(crate) type KinId = usize;
@@ -24,8 +24,8 @@ pub(crate) struct Kin {
     pub(crate) class: Option<Name>,
     pub(crate) route: Route,
     /// A second autoscaler, which sees the pods that the first leaves Pending.
-    pub(crate) next_ladder: Option<LadderId>,
-    pub(crate) is_daemon: bool,
+    pub(super) next_ladder: Option<LadderId>,
+    pub(super) is_daemon: bool,
     /// It may have pods to place, unlike a DaemonSet, a bound pod or a workload that is over.
     pub(crate) is_movable: bool,
     pub(crate) neighbours: Neighbours,
@@ -66,13 +66,9 @@ pub(crate) enum Misfit {
 impl Kin {
     pub(super) fn new(row: &Row, fate: &Fate, cluster: &Cluster) -> Self {
         let Some(pod) = fate.pod.as_ref().filter(|_| !row.is_overridden) else { return Self::default() };
-        let (steering, is_daemon) = (pod.spec.steering.as_deref(), row.head().kind == Kind::DaemonSet);
+        let is_daemon = row.head().kind == Kind::DaemonSet;
         let requests = Room::of_pod(&totals::billed(pod, cluster.release).requests);
-        let mut needs = Needs {
-            selector: pod.spec.node_selector.clone(),
-            required: steering.and_then(|it| it.required.clone()),
-            tolerations: steering.map(|it: &Steering| it.tolerations.clone()).unwrap_or_default(),
-        };
+        let mut needs = Needs::of(&pod.spec);
         let class = gke::choose_class(&mut needs, &row.namespace, is_daemon, cluster);
         // The ExtendedResourceToleration plugin, and the DaemonSet controller.
         let implied =
@@ -98,6 +94,16 @@ impl Kin {
 }
 
 impl Needs {
+    /// As the spec has them.
+    pub(crate) fn of(spec: &PodSpec) -> Self {
+        let steering = spec.steering.as_deref();
+        Self {
+            selector: spec.node_selector.clone(),
+            required: steering.and_then(|it| it.required.clone()),
+            tolerations: steering.map(|it| it.tolerations.clone()).unwrap_or_default(),
+        }
+    }
+
     /// With no value, any.
     pub(super) fn tolerate(&mut self, key: &str, value: Option<&str>) {
         let operator = if value.is_some() { "Equal" } else { "Exists" }.into();
@@ -124,7 +130,7 @@ impl Needs {
 
     /// A label that podfit cannot predict, and that a predicted node is taken to have as the pod wishes. Auto-creation
     /// also makes a pool for a label that a pod both selects and tolerates.
-    pub(crate) fn is_granted(&self, key: &str) -> bool {
+    pub(super) fn is_granted(&self, key: &str) -> bool {
         gke::labels::is_unpredicted(key)
             || (!gke::labels::is_reserved(key) && self.tolerations.iter().any(|it| it.taint.key == key))
     }
@@ -162,9 +168,14 @@ impl Needs {
                 && (own.key.is_empty() || own.key == taint.key)
                 && (operator == "Exists" || own.value == taint.value)
         };
-        let mut hard = node.taints.iter().filter(|taint| taint.effect != "PreferNoSchedule");
+        let mut hard = node.taints.iter().filter(|it| it.effect != "PreferNoSchedule" && !is_tolerated_by_default(it));
         hard.find(|taint| !self.tolerations.iter().any(|toleration| tolerates(toleration, taint)))
     }
+}
+
+/// The DefaultTolerationSeconds plugin. Such a node also has the taint with `NoSchedule`, which keeps most pods off.
+fn is_tolerated_by_default(Taint { key, effect, .. }: &Taint) -> bool {
+    effect == "NoExecute" && matches!(key.as_str(), "node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable")
 }
 
 /// A `NodeSelectorRequirement`, which may also compare numbers.

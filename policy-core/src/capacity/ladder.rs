@@ -65,7 +65,7 @@ pub(crate) struct Pool {
 
 impl Ladder {
     /// The places of its rungs, tier by tier.
-    pub(crate) fn tiers(&self) -> Vec<Vec<usize>> {
+    pub(super) fn tiers(&self) -> Vec<Vec<usize>> {
         let mut tiers = vec![Vec::new(); self.rungs.iter().map(|rung| rung.tier + 1).max().unwrap_or(0)];
         self.rungs.iter().enumerate().for_each(|(index, rung)| tiers[rung.tier].push(index));
         tiers

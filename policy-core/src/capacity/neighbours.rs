@@ -22,12 +22,22 @@ pub(crate) struct Neighbours {
     pub(super) host_rivals: Vec<KinId>,
     pub(super) zone_rivals: Vec<KinId>,
     pub(super) spreads: Vec<Skew>,
+    /// The spreads over zones that count its pods.
+    pub(super) counted_by: Vec<SkewId>,
     /// It has such a constraint, or another's counts its pods.
     pub(super) is_watched: bool,
 }
 
+/// A place in a kin's `spreads`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct SkewId {
+    pub(super) owner: KinId,
+    pub(super) place: usize,
+}
+
 /// A spread constraint, with the kin that it counts.
 pub(super) struct Skew {
+    pub(super) id: SkewId,
     pub(super) domain: Domain,
     /// Sorted.
     pub(super) members: Vec<KinId>,
@@ -104,15 +114,25 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
         let is_movable = kins[id].is_movable;
         for rule in steering.spreads.iter().filter(|_| is_movable) {
             let Some(domain) = Domain::of(&rule.term) else { continue };
-            let members = matching(&rule.term);
+            let members = if counts_pods(&rule.term, &labels[id]) { matching(&rule.term) } else { Vec::new() };
+            let skew = SkewId { owner: id, place: kins[id].neighbours.spreads.len() };
+            if domain == Domain::Zone {
+                members.iter().for_each(|member| kins[*member].neighbours.counted_by.push(skew));
+            }
             members.iter().chain([&id]).for_each(|member| kins[*member].neighbours.is_watched = true);
-            kins[id].neighbours.spreads.push(Skew { domain, members, rule: rule.clone() });
+            kins[id].neighbours.spreads.push(Skew { id: skew, domain, members, rule: rule.clone() });
         }
     }
     for rivals in kins.iter_mut().flat_map(|kin| [&mut kin.neighbours.host_rivals, &mut kin.neighbours.zone_rivals]) {
         rivals.sort_unstable();
         rivals.dedup();
     }
+}
+
+/// A spread's selector that tests no label counts no pod, though it matches all (`countPodsMatchSelector`).
+fn counts_pods(term: &PodTerm, own: &Labels) -> bool {
+    let is_added = |key: &Name| own.get(key).is_some() || REVISION_LABELS.contains(&key.as_str());
+    term.selector.as_ref().is_some_and(|it| it.keys().next().is_some()) || term.match_label_keys.iter().any(is_added)
 }
 
 impl Index<'_> {

@@ -29,7 +29,7 @@ pub(crate) enum Stop {
 
 impl Fleet {
     /// How many nodes of a group the limits in force still allow, and the tightest of them.
-    pub(crate) fn within_limits(&self, group: TemplateId) -> Option<(u32, LimitId)> {
+    pub(super) fn within_limits(&self, group: TemplateId) -> Option<(u32, LimitId)> {
         self.allowances(group).min()
     }
 

@@ -19,7 +19,7 @@ pub(crate) struct Room {
 
 impl Room {
     pub(crate) const NAMES: [&str; 6] = [CPU, MEMORY, "pods", EPHEMERAL, GPU, TPU];
-    pub(crate) const DEFAULT_MAX_PODS: i64 = 110;
+    pub(super) const DEFAULT_MAX_PODS: i64 = 110;
     /// Stands for the disk of a node that does not report one.
     const ANY_DISK: i64 = 1 << 60;
 
@@ -95,7 +95,7 @@ impl Room {
     }
 
     #[must_use]
-    pub(crate) fn combined(self, other: Self, join: impl Fn(i64, i64) -> i64) -> Self {
+    pub(super) fn combined(self, other: Self, join: impl Fn(i64, i64) -> i64) -> Self {
         let (own, other) = (self.parts(), other.parts());
         Self::from_parts(std::array::from_fn(|index| join(own[index], other[index])))
     }

@@ -22,7 +22,7 @@ pub(crate) struct ScaleUp {
     pub(crate) wanted: u32,
     pub(crate) nodes: Range<NodeId>,
     /// The limit that cut it. `--max-nodes-total` has none.
-    pub(crate) cut_by: Option<LimitId>,
+    pub(super) cut_by: Option<LimitId>,
     /// The rungs of earlier tiers, by place.
     pub(crate) passed: Vec<(usize, Stop)>,
 }
@@ -68,7 +68,7 @@ impl Fleet {
     }
 
     /// Places pods once a scale-up has added nodes, in the order that its estimate took them.
-    pub(crate) fn settle(
+    pub(super) fn settle(
         &mut self,
         scale_up: &ScaleUp,
         wants: &mut [Want],

@@ -26,7 +26,7 @@ pub(crate) struct Tally {
     pub(crate) ask: Ask,
     pub(crate) on_existing_nodes: u32,
     /// On new nodes.
-    pub(crate) by_rung: Vec<(RungId, u32)>,
+    pub(super) by_rung: Vec<(RungId, u32)>,
     /// Those with no node.
     pub(crate) left: Want,
     /// They stopped at a rung of which the input says too little.
@@ -60,7 +60,7 @@ impl Tally {
 
 pub(crate) fn spill(mut fleet: Fleet, asks: Vec<Ask>) -> Result<Spill, Unanswerable> {
     let world = std::rc::Rc::clone(&fleet.world);
-    fleet.settled = Some(Default::default());
+    fleet.host_indexes = Some(Default::default());
     let mut tallies: Vec<_> = asks
         .into_iter()
         .map(|ask| Tally {
@@ -119,7 +119,7 @@ pub(crate) fn spill(mut fleet: Fleet, asks: Vec<Ask>) -> Result<Spill, Unanswera
             loops.push(Loop { scale_up, pods, pending_after: pending });
             let kins = queue.iter().map(|place| tallies[*place].ask.kin);
             let spread = kins.filter(|kin| world.kins[*kin].neighbours.spreads_over_hosts());
-            visits += spread.map(|kin| (fleet.nodes.len() - fleet.settled(kin).nodes) as u64).sum::<u64>();
+            visits += spread.map(|kin| (fleet.nodes.len() - fleet.indexed_nodes(kin)) as u64).sum::<u64>();
             require_bounds(loops.len(), fleet.nodes.len(), visits)?;
         }
         handed_on.into_iter().for_each(|(ladder, place)| queues[ladder].push(place));
@@ -129,11 +129,11 @@ pub(crate) fn spill(mut fleet: Fleet, asks: Vec<Ask>) -> Result<Spill, Unanswera
         fleet.place(&mut tally.left, &mut |node, pods| placed.push((0, node, pods)));
         placed.drain(..).for_each(|(_, node, pods)| tally.add(&fleet, node, pods));
     }
-    fleet.settled = None;
+    fleet.host_indexes = None;
     Ok(Spill { fleet, tallies, loops })
 }
 
-/// In every loop, a spread over hosts looks at each node that is not settled. Those are the `visits`.
+/// In every loop, a spread over hosts looks at each node that is not in an index. Those are the `visits`.
 fn require_bounds(loops: usize, nodes: usize, visits: u64) -> Result<(), Unanswerable> {
     let (most_loops, most_visits) = (limits::AUTOSCALER_LOOPS, limits::SPREAD_VISITS);
     if loops > most_loops as usize || nodes > 2 * limits::PLACED_PODS as usize {

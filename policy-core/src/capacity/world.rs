@@ -39,7 +39,7 @@ pub(crate) struct World {
     pub(crate) pools: Vec<Pool>,
     pub(crate) ladders: Vec<Ladder>,
     /// By template.
-    pub(crate) is_out_of_stock: Vec<bool>,
+    pub(super) is_out_of_stock: Vec<bool>,
     /// Whether the needs of a profile allow a template, as far as that has been asked.
     allowed: RefCell<Vec<Vec<Option<bool>>>>,
     pub(crate) assumptions: Assumptions,

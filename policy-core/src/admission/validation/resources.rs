@@ -100,7 +100,7 @@ fn request_fault(name: &str, request: Quantity, limit: Option<Quantity>, holder:
 }
 
 /// `validateResourceName`.
-pub(crate) fn name_faults(name: &str, field: &str, release: Release) -> Option<Cause> {
+pub(in crate::admission) fn name_faults(name: &str, field: &str, release: Release) -> Option<Cause> {
     let is_unknown = !name.contains('/') && !names::is_standard(name);
     let unknown = is_unknown.then_some("must be a standard resource type or fully qualified");
     let detail = super::qualified_name_faults(name).pop().or(unknown)?;
@@ -108,7 +108,7 @@ pub(crate) fn name_faults(name: &str, field: &str, release: Release) -> Option<C
 }
 
 /// What `validateContainerResourceName` adds to that.
-pub(crate) fn container_name_fault(name: &str, field: &str, release: Release) -> Option<Cause> {
+pub(in crate::admission) fn container_name_fault(name: &str, field: &str, release: Release) -> Option<Cause> {
     let detail = match () {
         () if !name.contains('/') && !names::is_for_containers(name) => "must be a standard resource for containers",
         () if !names::is_native(name) && !names::is_extended(name) => "doesn't follow extended resource name standard",
@@ -148,7 +148,11 @@ fn unknown_resource(cause: Cause, name: &str) -> Cause {
 }
 
 /// `ValidateResourceQuantityValue`.
-pub(crate) fn value_faults(name: &str, value: Quantity, field: &str) -> impl Iterator<Item = Cause> + use<> {
+pub(in crate::admission) fn value_faults(
+    name: &str,
+    value: Quantity,
+    field: &str,
+) -> impl Iterator<Item = Cause> + use<> {
     let negative = value.is_negative().then(|| {
         Cause::invalid(field, quoted(value), "must be greater than or equal to 0")
             .why(format!("{name} is negative."))

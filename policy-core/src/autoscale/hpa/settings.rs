@@ -9,9 +9,9 @@ use crate::model::{Cluster, parse_duration};
 pub(crate) struct Settings {
     pub(crate) sync_period: i64,
     pub(crate) tolerance: f64,
-    pub(crate) downscale_stabilization: i64,
-    pub(crate) cpu_initialization_period: i64,
-    pub(crate) initial_readiness_delay: i64,
+    pub(super) downscale_stabilization: i64,
+    pub(super) cpu_initialization_period: i64,
+    pub(super) initial_readiness_delay: i64,
 }
 
 impl Default for Settings {

@@ -4,15 +4,15 @@ pub(crate) const CLASS: &str = "cloud.google.com/compute-class";
 pub(crate) const FAMILY: &str = "cloud.google.com/machine-family";
 pub(crate) const POOL: &str = "cloud.google.com/gke-nodepool";
 pub(crate) const SPOT: &str = "cloud.google.com/gke-spot";
-pub(crate) const PROVISIONING: &str = "cloud.google.com/gke-provisioning";
-pub(crate) const FLEX_START: &str = "cloud.google.com/gke-flex-start";
+pub(super) const PROVISIONING: &str = "cloud.google.com/gke-provisioning";
+pub(super) const FLEX_START: &str = "cloud.google.com/gke-flex-start";
 pub(crate) const GPU: &str = "cloud.google.com/gke-accelerator";
 pub(crate) const GPU_COUNT: &str = "cloud.google.com/gke-accelerator-count";
 pub(crate) const TPU: &str = "cloud.google.com/gke-tpu-accelerator";
-pub(crate) const TPU_TOPOLOGY: &str = "cloud.google.com/gke-tpu-topology";
-pub(crate) const MAX_PODS: &str = "cloud.google.com/gke-max-pods-per-node";
+pub(super) const TPU_TOPOLOGY: &str = "cloud.google.com/gke-tpu-topology";
+pub(super) const MAX_PODS: &str = "cloud.google.com/gke-max-pods-per-node";
 pub(crate) const ARCH: &str = "kubernetes.io/arch";
-pub(crate) const HOSTNAME: &str = "kubernetes.io/hostname";
+pub(in crate::capacity) const HOSTNAME: &str = "kubernetes.io/hostname";
 /// Each under its present name, and its old one.
 pub(crate) const INSTANCE_TYPES: [&str; 2] = ["node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"];
 pub(crate) const ZONES: [&str; 2] = ["topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"];
@@ -21,17 +21,17 @@ fn domain(key: &str) -> &str {
     key.split_once('/').map_or("", |(domain, _)| domain)
 }
 
-pub(crate) fn is_gkes(key: &str) -> bool {
+pub(in crate::capacity) fn is_gkes(key: &str) -> bool {
     domain(key) == "cloud.google.com" || domain(key).ends_with("gke.io")
 }
 
 /// Whether only GKE or Kubernetes may set it.
-pub(crate) fn is_reserved(key: &str) -> bool {
+pub(in crate::capacity) fn is_reserved(key: &str) -> bool {
     is_gkes(key) || domain(key).ends_with("kubernetes.io")
 }
 
 /// One of GKE's that a new node may have, though podfit never gives it.
-pub(crate) fn is_unpredicted(key: &str) -> bool {
+pub(in crate::capacity) fn is_unpredicted(key: &str) -> bool {
     let predicted = [CLASS, FAMILY, POOL, SPOT, PROVISIONING, FLEX_START, GPU, GPU_COUNT, TPU, TPU_TOPOLOGY, MAX_PODS];
     is_gkes(key) && !predicted.contains(&key)
 }
@@ -45,7 +45,7 @@ pub(crate) fn follows_from_rung(key: &str) -> bool {
 }
 
 /// A class has a field for it, and GKE refuses a pod that selects both.
-pub(crate) fn is_set_by_class(key: &str) -> bool {
+pub(in crate::capacity) fn is_set_by_class(key: &str) -> bool {
     let others = ["cloud.google.com/reservation-name", "cloud.google.com/gke-boot-disk"];
     [FAMILY, INSTANCE_TYPES[0], SPOT, GPU].contains(&key) || others.contains(&key)
 }

@@ -38,9 +38,7 @@ impl Fleet {
         node.free = node.free.plus(requests, count);
         node.pods.iter_mut().filter(|(own, _)| *own == kin).for_each(|(_, present)| *present -= count);
         node.pods.retain(|(_, present)| *present > 0);
-        if let Some(zone) = self.template(id).zone {
-            self.by_zone.entry((kin, zone)).and_modify(|present| *present -= count);
-        }
+        self.count_in_zone(id, kin, -i64::from(count));
         if let Some(context) = self.context_of(id) {
             context.requested = context.requested.minus(requests, count);
         }

@@ -84,6 +84,7 @@ impl Site {
         for pod in cluster.rows[kin].stored_pods().iter().map(|it| &it.pod).filter(|pod| !pod.is_finished()) {
             let Some(node) = pod.spec.node_name.as_ref().and_then(|name| by_name.get(name)) else { continue };
             let requests = Footprint::of(pod, cluster.release).billed;
+            fleet.end_terminating(*node, kin);
             fleet.unbind(*node, &Want { kin, requests, count: 1, from: 0 });
             homes.push(*node);
         }

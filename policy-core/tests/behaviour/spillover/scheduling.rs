@@ -161,18 +161,29 @@ fn a_quota_on_a_label_that_gke_may_add_is_named() {
     assert!(notes.iter().any(|note| note.contains("may cover more")), "{notes:?}");
 }
 
-#[test]
-fn thousands_of_pods_spread_over_both_hosts_and_zones_stay_within_the_limit_on_work() {
+fn over_hosts_and_zones() -> String {
     let spread = |key: &str| {
         format!(
             "{{maxSkew: 1, topologyKey: {key}, whenUnsatisfiable: DoNotSchedule, labelSelector: {{matchLabels: {{app: web}}}}}}"
         )
     };
     let both = ["kubernetes.io/hostname", "topology.kubernetes.io/zone"].map(spread).join(", ");
-    let pods = steered(9000, &format!("topologySpreadConstraints: [{both}]"));
+    format!("topologySpreadConstraints: [{both}]")
+}
+
+#[test]
+fn thousands_of_pods_spread_over_both_hosts_and_zones_stay_within_the_limit_on_work() {
+    let pods = steered(9000, &over_hosts_and_zones());
     let rungs = ladder("{machineType: n4-standard-2}, {machineType: n2-standard-8}") + &quota("n4", N4, "cpu: 8");
     let report = spill(&(rungs + &pods));
     // The small nodes hold one pod, so no node may hold more than two. Each zone's last may have a place left.
     let least = 4 + (9000 - 4) / 2;
     assert!(report.pending_pods == 0 && (least..least + 3).contains(&report.totals.new_nodes), "{}", report.summary);
+}
+
+#[test]
+fn nodes_with_room_that_a_spread_keeps_empty_do_not_use_up_the_limit_on_work() {
+    let rungs = ladder("{machineFamily: n4}, {machineFamily: n2}") + &quota("n4", N4, "cpu: 64");
+    let report = spill(&(rungs + &steered(20_000, &over_hosts_and_zones())));
+    assert_eq!((report.pending_pods, report.workloads[0].on_new_nodes), (0, 20_000));
 }
