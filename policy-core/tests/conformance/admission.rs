@@ -6,10 +6,10 @@ use policy_api::{Change, Options, Outcome, Patch, PatchType, QosClass, QuotaRepo
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::harness::Differences;
-use crate::messages;
+use crate::harness::{Differences, as_list};
 use crate::sizes::{ByValue, List, Resources, list};
-use crate::support::{Podfit, gated};
+use crate::support::Podfit;
+use crate::{messages, releases};
 
 /// The server's warnings that bear on a pod's size.
 const SIZE_WARNINGS: [&str; 2] = ["unknown field \"", "fractional byte value"];
@@ -142,7 +142,7 @@ fn is_extended_limit(key: &str) -> bool {
 
 impl Case {
     fn options(&self) -> Options {
-        gated(&self.kube_version, self.feature_gates.clone())
+        releases::options(&self.kube_version, self.feature_gates.clone())
     }
 
     /// The pods beside the target were stored, and counted in `status.used`, before the question was put, but are
@@ -152,6 +152,6 @@ impl Case {
         for pod in items.iter_mut().skip(1).filter(|item| item["kind"] == "Pod" && item.get("status").is_none()) {
             pod["status"] = json!({"phase": "Pending"});
         }
-        Podfit::with(json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string())
+        Podfit::with(as_list(&items))
     }
 }

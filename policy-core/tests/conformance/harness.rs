@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 const SHOWN_IN_FULL: usize = 20;
 
@@ -29,6 +30,11 @@ impl Differences {
     }
 }
 
+/// A source that holds the objects.
+pub(crate) fn as_list<'a>(objects: impl IntoIterator<Item = &'a Value>) -> String {
+    json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter(objects)}).to_string()
+}
+
 #[derive(Deserialize)]
 struct Named {
     id: String,
@@ -37,12 +43,13 @@ struct Named {
 struct Failure {
     file: String,
     id: String,
+    line: String,
     differences: Differences,
 }
 
 /// Runs each case of each `PREFIX*.jsonl` and `PREFIX*.jsonl.gz`.
 pub(crate) fn run<Case: DeserializeOwned>(prefix: &str, compare: fn(Case, &mut Differences)) {
-    let folder = folder();
+    let folder = root().join(std::env::var_os("PODFIT_CASES").unwrap_or_else(|| "tests/conformance".into()));
     let (mut cases, mut failures) = (0, Vec::new());
     for file in files(&folder, prefix) {
         for (index, line) in open(&folder.join(&file)).lines().enumerate() {
@@ -51,19 +58,23 @@ pub(crate) fn run<Case: DeserializeOwned>(prefix: &str, compare: fn(Case, &mut D
             let differences = differences(compare, parse(&line, &place));
             cases += 1;
             if !differences.0.is_empty() {
-                failures.push(Failure { file: file.clone(), id: parse::<Named>(&line, &place).id, differences });
+                failures.push(Failure { file: file.clone(), id: parse::<Named>(&line, &place).id, line, differences });
             }
         }
     }
     assert!(cases > 0, "no cases in {}/{prefix}*.jsonl[.gz]", folder.display());
+    println!("{prefix}: {} of {cases} cases agree", cases - failures.len());
+    if let Some(folder) = std::env::var_os("PODFIT_DIFFERING").filter(|_| !failures.is_empty()) {
+        let lines: String = failures.iter().flat_map(|failure| [failure.line.as_str(), "\n"]).collect();
+        let path = root().join(folder).join(format!("{prefix}.jsonl"));
+        fs::write(&path, lines).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    }
     assert!(failures.is_empty(), "{}\n{} of {cases} cases differ", describe(&failures), failures.len());
-    println!("{cases} cases agree");
 }
 
-/// A relative `PODFIT_CASES` starts at the workspace's root, since cargo does not run tests where it was called.
-fn folder() -> PathBuf {
-    let folder = std::env::var_os("PODFIT_CASES").unwrap_or_else(|| "tests/conformance".into());
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder)
+/// A relative path starts at the workspace's root, since cargo does not run tests where it was called.
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
 fn files(folder: &Path, prefix: &str) -> Vec<String> {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use policy_api::{HpaRequest, MetricFigures, Options};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::harness::Differences;
+use crate::harness::{Differences, as_list};
+use crate::releases;
 use crate::sizes::ByValue;
-use crate::support::{Podfit, gated};
+use crate::support::Podfit;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,10 +37,9 @@ fn by_value(figures: MetricFigures) -> ([Option<ByValue>; 2], Option<i64>) {
 }
 
 pub(crate) fn compare(case: Case, differences: &mut Differences) {
-    let options = gated(&case.kube_version, case.feature_gates);
+    let options = releases::options(&case.kube_version, case.feature_gates);
     let options = Options { now: Some(case.now), controller_flags: case.controller_flags, ..options };
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": case.objects});
-    let report = Podfit::with(list.to_string()).ask(HpaRequest { options, ..HpaRequest::default() }).unwrap();
+    let report = Podfit::with(as_list(&case.objects)).ask(HpaRequest { options, ..HpaRequest::default() }).unwrap();
     let [sync] = &report.autoscalers[..] else { return differences.add("autoscalers", 1, report.autoscalers.len()) };
 
     differences.compare("desiredReplicas", case.expect.desired_replicas, sync.desired_replicas);

@@ -1,6 +1,7 @@
 //! Puts the questions in `tests/conformance` to podfit and compares its answers with those recorded from Kubernetes.
 //!
-//! `PODFIT_CASES` names another folder of recordings. `docs/recording.md` has the formats.
+//! `PODFIT_CASES` names another folder of recordings, and `PODFIT_DIFFERING` one to write the cases that differ to.
+//! `docs/recording.md` has the formats.
 
 mod admission;
 mod capacity_crds;
@@ -9,6 +10,9 @@ mod hpa_steps;
 mod hpa_timelines;
 mod messages;
 mod quantity;
+mod releases;
+mod rollout;
+mod scheduler;
 mod sizes;
 #[path = "../support/mod.rs"]
 mod support;
@@ -17,7 +21,7 @@ mod yaml;
 
 #[test]
 fn admission_agrees_with_the_api_server() {
-    harness::run("admission-", admission::compare);
+    harness::run("admission", admission::compare);
 }
 
 #[test]
@@ -28,6 +32,16 @@ fn classes_and_capacity_quotas_are_refused_as_by_the_api_server() {
 #[test]
 fn hpa_steps_agree_with_the_controller() {
     harness::run("hpa-steps", hpa_steps::compare);
+}
+
+#[test]
+fn rollouts_under_a_quota_go_as_under_the_controllers() {
+    harness::run("rollout", rollout::compare);
+}
+
+#[test]
+fn pods_fit_where_the_scheduler_puts_them() {
+    harness::run("scheduler", scheduler::compare);
 }
 
 #[test]

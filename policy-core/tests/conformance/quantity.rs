@@ -1,11 +1,13 @@
 //! What kube-apiserver stored for each spelling of a request.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::harness::Differences;
-use crate::messages;
-use crate::support::{Podfit, release};
+use crate::support::Podfit;
+use crate::{messages, releases};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +31,8 @@ pub(crate) fn compare(Case { kube_version, resource, json, expect }: Case, diffe
     let pod =
         json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}, "spec": {"containers": [container]}});
     // Spliced in as text, so that `1.0` and `1e3` arrive as they were written.
-    let report = Podfit::with(pod.to_string().replace("\"QUANTITY\"", &json)).check(release(&kube_version));
+    let report = Podfit::with(pod.to_string().replace("\"QUANTITY\"", &json))
+        .check(releases::options(&kube_version, BTreeMap::new()));
     let [row] = &report.workloads[..] else {
         return differences.add(&format!("rows for {json}"), 1, (&report.workloads, &report.findings));
     };

@@ -39,6 +39,17 @@ impl From<String> for ByValue {
     }
 }
 
+impl ByValue {
+    pub(crate) fn minus(&self, other: &Self) -> Self {
+        let difference = value(&self.0).zip(value(&other.0)).map(|(own, other)| {
+            let least = own.1.min(other.1);
+            let [own, other] = [own, other].map(|(digits, exponent)| digits * 10_i128.pow(exponent.abs_diff(least)));
+            format!("{}e{least}", own - other)
+        });
+        Self(difference.unwrap_or_default())
+    }
+}
+
 impl fmt::Debug for ByValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)

@@ -1,0 +1,1 @@
+"""Generator and recorder behind `record-scheduler`."""
