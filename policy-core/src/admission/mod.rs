@@ -4,6 +4,7 @@ mod applied;
 mod classes;
 mod create;
 mod defaults;
+pub(crate) mod implied;
 pub(crate) mod injection;
 pub(crate) mod limit_range;
 mod placement;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::implied;
+use crate::admission::implied;
 use crate::admission::update::Edited;
 use crate::manifest::schema::{Shape, Struct};
 use crate::manifest::{self, Node, Origin, Piece, Tree, Value};
@@ -154,7 +154,8 @@ impl Walk {
                     if !(only.is_map()
                         && (matches!(shape, Shape::Map(_)) || implied::is_always_present(owner, name))) =>
                 {
-                    let default = implied::default(owner, name, if old.is_none() { old_parent } else { new_parent });
+                    let lacking = if old.is_none() { old_parent } else { new_parent };
+                    let default = implied::default(owner, name, lacking.and_then(|parent| parent.text("image")));
                     let [before, after] = [old, new].map(|node| node.map_or(default, scalar));
                     if default.is_none() || before != after {
                         walk.note(old.is_none(), before, after);

@@ -3,7 +3,6 @@
 mod caveats;
 mod effect;
 mod fields;
-mod implied;
 mod in_place;
 mod plan;
 mod quotas;
@@ -19,7 +18,7 @@ use policy_api::{ApplyEffect, ApplyReport, ChangeKind, QuotaChange};
 use rustc_hash::FxHashMap;
 
 use crate::admission::{Applied, Fate, Policies, Refusal, Step, update};
-use crate::model::{Assumptions, Cluster, Gate, Kind, Name, Row};
+use crate::model::{Assumptions, Cluster, ContainerRef, Gate, Kind, Name, Row, Section};
 use fields::{Difference, Rereader};
 use values::Values;
 
@@ -44,7 +43,7 @@ pub(crate) struct Pair {
     pub(crate) change: ChangeKind,
     pub(crate) values: Values,
     /// All but `spec.replicas`.
-    pub(crate) differences: Vec<Difference>,
+    differences: Vec<Difference>,
     pub(crate) apply: ApplyReport,
     pub(crate) holdup: Option<Holdup>,
 }
@@ -224,10 +223,10 @@ fn differences<'a>(
 /// Nothing but the manifest puts sizes in a template, so one that only the live object has is taken away.
 fn dropped_sizes(old: &Row, new: &Row) -> Option<Difference> {
     let (kind, before, after) = (new.head().kind, &old.workload.pod.spec, &new.workload.pod.spec);
-    let is_dropped = |container: crate::model::ContainerRef<'_>| {
+    let is_dropped = |container: ContainerRef<'_>| {
         after.container(&container.name).is_none_or(|kept| {
             let has = |section| container.resources[section].names().all(|name| kept.resources[section].has(name));
-            !crate::model::Section::BOTH.into_iter().all(has)
+            !Section::BOTH.into_iter().all(has)
         })
     };
     let path = kind.template_path("spec.containers.resources");

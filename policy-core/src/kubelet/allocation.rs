@@ -93,8 +93,14 @@ fn swapping(&Request { pod, allocated, desired, machine, .. }: &Request<'_>) -> 
     Some(
         Cause::plain("In-place resize of containers with swap is not supported.")
             .bound_by(format!("swap on {}", machine.describe()))
-            .why(format!("{} may swap, and its share of swap is set from its memory request when it starts.", capitalised(container)))
-            .fix("Leave the memory request as it is. A new pod whose resizePolicy for memory is RestartContainer can change it."),
+            .why(format!(
+                "{} may swap, and its share of swap is set from its memory request when it starts.",
+                capitalised(container)
+            ))
+            .fix(
+                "Leave the memory request as it is. A new pod whose resizePolicy for memory is RestartContainer can \
+                 change it.",
+            ),
     )
 }
 
@@ -164,12 +170,22 @@ fn figure(resource: &str, value: Quantity) -> i64 {
 /// Despite its wording this compares with allocatable. 1.37 leaves it to the API server.
 fn beyond_allocatable(requests: &ResourceList, machine: &Machine<'_>) -> Option<Cause> {
     [MEMORY, CPU].into_iter().filter(|_| !machine.release.is_at_least(37)).find_map(|resource| {
-        let (request, allocatable) = requests.get(resource).zip(machine.allocatable(resource)).filter(|(request, allocatable)| request > allocatable)?;
+        let (request, allocatable) = requests
+            .get(resource)
+            .zip(machine.allocatable(resource))
+            .filter(|(request, allocatable)| request > allocatable)?;
         let [requested, capacity] = [request, allocatable].map(|value| figure(resource, value));
         Some(
-            of_node(format!("Node didn't have enough capacity: {resource}, requested: {requested}, capacity: {capacity}"), machine)
-                .why(format!("The pod would request {request} of {resource}, and {} has {allocatable} allocatable to all its pods together.", machine.describe()))
-                .fix("Ask for less, or move the pod to a larger node. The kubelet will not try this size again."),
+            of_node(
+                format!("Node didn't have enough capacity: {resource}, requested: {requested}, capacity: {capacity}"),
+                machine,
+            )
+            .why(format!(
+                "The pod would request {request} of {resource}, and {} has {allocatable} allocatable to all its pods \
+                 together.",
+                machine.describe()
+            ))
+            .fix("Ask for less, or move the pod to a larger node. The kubelet will not try this size again."),
         )
     })
 }
@@ -198,11 +214,22 @@ fn crowded(requests: &ResourceList, &Request { machine, others, .. }: &Request<'
         let used = others.get(resource).unwrap_or_default();
         let short = Some(request + used - allocatable).filter(|short| short.is_positive())?;
         let [requested, in_use, capacity] = [request, used, allocatable].map(|value| figure(resource, value));
-        let [short, used, allocatable, request] = [short, used, allocatable, request].map(|value| value.readable(resource));
+        let [short, used, allocatable, request] =
+            [short, used, allocatable, request].map(|value| value.readable(resource));
         Some(
-            of_node(format!("Node didn't have enough resource: {resource}, requested: {requested}, used: {in_use}, capacity: {capacity}"), machine)
-                .why(format!("{} is {short} of {resource} short: other pods hold {used} of its {allocatable}, and this one would request {request}.", capitalised(machine.describe())))
-                .fix(format!("Free {short} on the node, and the kubelet retries by itself; or ask for that much less.")),
+            of_node(
+                format!(
+                    "Node didn't have enough resource: {resource}, requested: {requested}, used: {in_use}, capacity: \
+                     {capacity}"
+                ),
+                machine,
+            )
+            .why(format!(
+                "{} is {short} of {resource} short: other pods hold {used} of its {allocatable}, and this one would \
+                 request {request}.",
+                capitalised(machine.describe())
+            ))
+            .fix(format!("Free {short} on the node, and the kubelet retries by itself; or ask for that much less.")),
         )
     })
 }

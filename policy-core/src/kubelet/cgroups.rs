@@ -3,6 +3,7 @@
 
 use policy_api::CgroupWrite;
 
+use super::managers::has_no_cfs_quota;
 use super::restarts::{self, Effect, Pair};
 use crate::admission::{Cause, totals};
 use crate::model::{CPU, ContainerRef, Gate, MEMORY, Machine, Pod, PodSpec, Quantity};
@@ -116,7 +117,7 @@ impl Writer<'_> {
         let period = kubelet.and_then(|kubelet| kubelet.cfs_period_micros).unwrap_or(100_000);
         let values = [0, 1].map(|side| {
             let (spec, container) = holders[side];
-            let is_enforced = !super::managers::has_no_cfs_quota(spec, container.map(|it| it.container), self.machine);
+            let is_enforced = !has_no_cfs_quota(spec, container.map(|it| it.container), self.machine);
             // systemd takes a quota in whole hundredths of a core.
             let step = if kubelet.is_some_and(|kubelet| kubelet.has_systemd_driver) { 10 } else { 1 };
             let milli = limits[side]

@@ -1,10 +1,12 @@
 //! What a stuck pod's own status shows of its node. The kubelet's message often holds what the input otherwise lacks: a
 //! static policy, the room left, the memory in use.
 
+use std::borrow::Cow;
+
 use policy_api::Outcome;
 
 use crate::admission::{Cause, totals};
-use crate::model::{CPU, MEMORY, Pod, PodSpec, Quantity, RESIZABLE};
+use crate::model::{CPU, MEMORY, Machine, Pod, PodSpec, Quantity, RESIZABLE};
 
 /// What the message of `PodResizePending` rules out.
 enum Rule {
@@ -19,16 +21,29 @@ fn figure_after(message: &str, label: &str) -> Option<i64> {
     rest[..rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len())].parse().ok()
 }
 
-fn rule_of(message: &str) -> Option<Rule> {
-    let says = |words: &str| message.contains(words);
-    if let Some(capacity) = figure_after(message, ", capacity: ") {
-        let resource = RESIZABLE.into_iter().find(|resource| says(&format!(": {resource}, requested")))?;
-        let room = capacity - figure_after(message, "used: ").unwrap_or(0);
-        return Some(Rule::Above(
-            resource,
-            if resource == CPU { Quantity::from_milli(room) } else { Quantity::from_bytes(room) },
-        ));
+/// From a message that a node has too little: the resource, its allocatable, and what the other pods hold of that.
+fn shortage(message: &str) -> Option<(&'static str, Quantity, Quantity)> {
+    let resource = RESIZABLE.into_iter().find(|resource| message.contains(&format!(": {resource}, requested")))?;
+    let quantity = if resource == CPU { Quantity::from_milli } else { Quantity::from_bytes };
+    let (allocatable, used) = (figure_after(message, ", capacity: ")?, figure_after(message, "used: ").unwrap_or(0));
+    Some((resource, quantity(allocatable), quantity(used)))
+}
+
+/// The pod's node, with the allocatable that the pod's status gives where nothing else does.
+pub(crate) fn sized<'m, 'a>(machine: &'m Machine<'a>, pod: &Pod) -> Cow<'m, Machine<'a>> {
+    let mut machine = Cow::Borrowed(machine);
+    let shown = pod.status.as_ref().and_then(|status| shortage(&status.resize_pending.as_ref()?.message));
+    if let Some((resource, allocatable, _)) = shown.filter(|(resource, ..)| machine.allocatable(resource).is_none()) {
+        machine.to_mut().predicted.set(resource, allocatable);
     }
+    machine
+}
+
+fn rule_of(message: &str) -> Option<Rule> {
+    if let Some((resource, allocatable, used)) = shortage(message) {
+        return Some(Rule::Above(resource, allocatable - used));
+    }
+    let says = |words: &str| message.contains(words);
     match () {
         () if says("Manager static policy")
             || says("on Windows")

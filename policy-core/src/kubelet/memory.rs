@@ -74,7 +74,11 @@ pub(crate) fn check(
     let used = used.readable(MEMORY);
     let cause = Cause::plain(format!("cannot decrease memory limits: {errors}"))
         .bound_by(format!("the memory that {subject} uses"))
-        .why(format!("{} uses {used}, which is not below the new limit of {limit}. Until it is, the whole resize waits, CPU included.", capitalised(subject)))
+        .why(format!(
+            "{} uses {used}, which is not below the new limit of {limit}. Until it is, the whole resize waits, CPU \
+             included.",
+            capitalised(subject)
+        ))
         .fix(format!("Keep the limit above {used}, or wait for usage to fall: the kubelet tries again at each sync."));
     Check::Failed(Box::new(cause))
 }

@@ -8,6 +8,9 @@ use super::room::{Room, allocated_requests};
 use crate::admission::{qos, totals};
 use crate::model::{Object, Pod, PodSpec, RESIZABLE, Workload};
 
+pub(crate) const RETRY: &str =
+    "The kubelet tries each in turn when a pod on the node ends or shrinks, and every 3 minutes.";
+
 /// The node's queue once `pod`, which is `source` or made from it, has joined with `desired`. Every entry is tried on
 /// each pass, so one that is stuck blocks nobody; but the earlier get freed room first.
 pub(crate) fn with(room: &Room<'_>, source: &Object<Workload>, pod: &Pod, desired: &PodSpec) -> Vec<QueuedResize> {

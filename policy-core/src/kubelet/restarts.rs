@@ -2,7 +2,7 @@
 
 use policy_api::ContainerRole;
 
-use crate::model::{ContainerRef, Pod, PodSpec, RESIZABLE};
+use crate::model::{ContainerRef, Pod, PodSpec, Quantity, RESIZABLE};
 use crate::prose::listed;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,12 +31,12 @@ pub(crate) fn pairs<'a>(actual: &'a PodSpec, desired: &'a PodSpec) -> impl Itera
 }
 
 impl Pair<'_> {
-    pub(crate) fn requests(self, resource: &str) -> [Option<crate::model::Quantity>; 2] {
+    pub(crate) fn requests(self, resource: &str) -> [Option<Quantity>; 2] {
         [self.before, self.after].map(|(_, container)| container.resources.requests.positive(resource))
     }
 
     /// The effective ones, which may be the pod's.
-    pub(crate) fn limits(self, resource: &str) -> [Option<crate::model::Quantity>; 2] {
+    pub(crate) fn limits(self, resource: &str) -> [Option<Quantity>; 2] {
         [self.before, self.after].map(|(spec, container)| spec.effective_limit(&container, resource))
     }
 
@@ -103,8 +103,8 @@ pub(crate) fn is_running(pod: &Pod, container: ContainerRef<'_>) -> bool {
         .unwrap_or(status.phase == "Running" && !container.is_plain_init())
 }
 
-/// The seconds before a container that has crashed starts again (`doBackOff`). `last` is its wait after the crash before,
-/// and `ran` how long it has run since.
+/// The seconds before a container that has crashed starts again (`doBackOff`). `last` is its wait after the crash
+/// before, and `ran` how long it has run since.
 pub(crate) fn back_off(last: Option<i64>, ran: i64) -> i64 {
     const FIRST: i64 = 10;
     const LONGEST: i64 = 300;

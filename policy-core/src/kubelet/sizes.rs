@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::model::{CPU, Pod, PodSpec, PodStatus, Quantity, RESIZABLE, ResourceList, Section};
+use crate::model::{CPU, Pod, PodSpec, PodStatus, Quantity, RESIZABLE, ResourceList, Resources, Section};
 
 /// What the kubelet has set aside.
 pub(crate) fn allocated(pod: &Pod) -> Cow<'_, PodSpec> {
@@ -27,7 +27,7 @@ pub(crate) fn actual(pod: &Pod) -> Cow<'_, PodSpec> {
 }
 
 fn overlay(spec: &mut Cow<'_, PodSpec>, status: &PodStatus, section: Section, is_allocated: bool) {
-    let pick = |actual: Option<&'_ crate::model::Resources>, allocated: &'_ ResourceList| -> Option<ResourceList> {
+    let pick = |actual: Option<&'_ Resources>, allocated: &'_ ResourceList| -> Option<ResourceList> {
         if is_allocated && !allocated.is_empty() {
             Some(allocated.clone())
         } else {

@@ -3,10 +3,11 @@
 use policy_api::{Amounts, PatchType, SizeChange, Unanswerable};
 use serde_json::{Value, json};
 
+use super::moves::wanted_moves;
 use super::{Subject, patched};
 use crate::admission::Cause;
 use crate::limits;
-use crate::manifest::Rereader;
+use crate::manifest::{self, Rereader};
 use crate::model::{Name, Pod, PodSpec, Quantity, Release, Resources, Section};
 
 #[derive(Clone)]
@@ -46,8 +47,7 @@ impl Change {
 
     /// The CPU and memory values of `to` that `from` does not have, if there are any.
     pub(crate) fn between(from: &PodSpec, to: &PodSpec) -> Option<Self> {
-        let settings: Vec<_> =
-            super::way_out::wanted_moves(from, to).into_iter().flatten().map(|step| step.wanted).collect();
+        let settings: Vec<_> = wanted_moves(from, to).into_iter().flatten().map(|step| step.wanted).collect();
         (!settings.is_empty()).then_some(Self::Sizes(settings))
     }
 
@@ -114,7 +114,7 @@ fn parse_patch(text: &str) -> Result<Value, Unanswerable> {
     let text = text.trim_start_matches('\u{feff}');
     serde_json::from_str(text).or_else(|error| {
         // kubectl takes YAML too, unless the patch starts as JSON does.
-        let tree = crate::manifest::parse(text).ok().filter(|_| !text.trim_start().starts_with(['{', '[']));
+        let tree = manifest::parse(text).ok().filter(|_| !text.trim_start().starts_with(['{', '[']));
         let patch = tree.as_ref().and_then(|tree| tree.root()).filter(|root| root.is_map() || root.is_list());
         patch.map(|root| root.to_json()).ok_or_else(|| Unanswerable::new(format!("the patch is not JSON: {error}")))
     })

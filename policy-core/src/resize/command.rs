@@ -4,7 +4,7 @@ use policy_api::PatchType;
 
 use super::Change;
 use super::target::Found;
-use crate::model::{Kind, PodSpec};
+use crate::model::{Kind, PodSpec, Selector};
 
 /// One word to the shell, whatever it holds.
 fn quoted(word: &str) -> String {
@@ -53,7 +53,7 @@ pub(crate) fn kubectl_patch(found: Found<'_>, change: &Change, spec: &PodSpec) -
     let selector = match (own, kind) {
         (Some(selector), _) => selector.to_string(),
         (None, Kind::Job) => format!("job-name={name}"),
-        (None, _) => crate::model::Selector::from(found.object.pod.labels.clone()).to_string(),
+        (None, _) => Selector::from(found.object.pod.labels.clone()).to_string(),
     };
     let pods = match () {
         () if !stored.is_empty() => return for_pods(&stored, &found.row.namespace, change, spec),

@@ -2,6 +2,7 @@
 
 mod change;
 pub(crate) mod command;
+mod moves;
 pub(crate) mod pasted;
 mod patched;
 pub(crate) mod readiness;
@@ -22,7 +23,7 @@ use crate::kubelet::restarts::{self, Effect};
 use crate::kubelet::room::Room;
 use crate::kubelet::{cgroups, evidence, memory, sizes};
 use crate::manifest::Rereader;
-use crate::model::{Gate, Name, Object, Quantity, RESIZABLE, ResourceList, Selector};
+use crate::model::{Gate, Name, Object, Pod, Quantity, RESIZABLE, ResourceList, Selector};
 pub(crate) use change::{Change, Setting};
 pub(crate) use target::Subject;
 pub(crate) use verdict::Verdict;
@@ -73,8 +74,8 @@ impl<'a> Resizer<'a> {
             };
 
         let room = self.room(&verdict.subject);
-        let resized =
-            admission::resize::admit(&verdict.subject.pod, patched, self.applied.server(self.namespace), &room.machine);
+        let (pod, server) = (&verdict.subject.pod, self.applied.server(self.namespace));
+        let resized = admission::resize::admit(pod, patched, server, &evidence::sized(&room.machine, pod));
         (verdict.asked, verdict.defaults) = (resized.pod, resized.defaults);
         if let Some(refusal) = resized.refusal {
             return Ok(vec![verdict.rejected(refusal)]);
@@ -93,7 +94,7 @@ impl<'a> Resizer<'a> {
     }
 
     /// What becomes of a resize that the API server has already accepted.
-    pub(crate) fn accepted(&mut self, subject: Subject<'a>, asked: crate::model::Pod) -> Verdict<'a> {
+    pub(crate) fn accepted(&mut self, subject: Subject<'a>, asked: Pod) -> Verdict<'a> {
         let room = self.room(&subject);
         self.on_node(Verdict { asked, ..Verdict::unchanged(subject) }, &room)
     }
@@ -110,12 +111,12 @@ impl<'a> Resizer<'a> {
         }
 
         let own = room.tenant(verdict.subject.source).map(|tenant| &tenant.requests);
-        let others = self.others(room, own);
+        let (others, machine) = (self.others(room, own), evidence::sized(&room.machine, &pod));
         let request = allocation::Request {
             pod: &pod,
             allocated: &allocated,
             desired: &desired,
-            machine: &room.machine,
+            machine: &machine,
             others: &others,
             can_evict: room.can_evict_for(&pod, verdict.subject.source),
         };

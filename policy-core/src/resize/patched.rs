@@ -1,16 +1,19 @@
-//! A patch needs the stored pod whole. That is its source, with what the server has filled in laid over it.
+//! A patch, applied to the whole stored pod and decoded again.
 
 mod identity;
+mod stored;
+mod unseen;
 
 use policy_api::PatchType;
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 use super::Subject;
-use crate::admission::{Cause, qos};
+use crate::admission::Cause;
 use crate::manifest::schema::Struct;
 use crate::manifest::{self, Rereader, patch};
 use crate::model::strict::{self, FaultKind};
-use crate::model::{Container, Gate, Kind, Pod, PodSpec, Release, Resources, Section};
+use crate::model::{Gate, Kind, Pod, PodSpec, Release};
+pub(super) use stored::resources_json;
 
 pub(super) fn apply<'a>(
     subject: &Subject<'a>,
@@ -21,11 +24,12 @@ pub(super) fn apply<'a>(
     warnings: &mut Vec<String>,
 ) -> Result<PodSpec, Box<Cause>> {
     let schema = Struct::named(Kind::Pod.name());
-    let mut stored = stored_json(subject, sources, release);
-    identity::complete(&mut stored, patch, warnings);
+    let mut stored = stored::of(subject, sources, release);
+    unseen::trust_tests(&mut stored, patch, subject.pod.status.is_some(), warnings);
     let mut object = stored.clone();
     patch::apply(&mut object, schema, patch_type, patch)
         .map_err(|error| Cause::plain(error.message).why(error.why).fix(error.fix))?;
+    stored::fill_in(&mut object);
 
     let (name, new_name) = (&stored["metadata"]["name"], &object["metadata"]["name"]);
     if name != new_name && subject.source.head.kind == Kind::Pod {
@@ -87,7 +91,11 @@ fn why_discarded(path: &str, release: Release) -> Option<String> {
     match () {
         () if path.starts_with("spec.ephemeralContainers") => Some(EPHEMERAL.to_owned()),
         () if path.starts_with("spec.volumes") => (!release.has(volumes)).then(|| {
-            format!("a volume is not resized this way. A PersistentVolumeClaim is expanded by editing the claim, and the sizeLimit of a memory-backed emptyDir needs {}", release.way_to(volumes))
+            format!(
+                "a volume is not resized this way. A PersistentVolumeClaim is expanded by editing the claim, and the \
+                 sizeLimit of a memory-backed emptyDir needs {}",
+                release.way_to(volumes)
+            )
         }),
         () => (!is_taken).then(|| "pods/resize takes only resources".to_owned()),
     }
@@ -116,66 +124,4 @@ fn changed_paths(old: &Value, new: &Value) -> Vec<String> {
     let mut found = Vec::new();
     walk(old, new, "", &mut found);
     found
-}
-
-fn stored_json<'a>(subject: &Subject<'a>, sources: &mut Rereader<'a>, release: Release) -> Value {
-    let head = &subject.source.head;
-    let source =
-        sources.object(&head.origin).map(|object| object.at(head.kind.template_keys()).map(|pod| pod.to_json()));
-    let mut pod = as_object(source.flatten().unwrap_or_default());
-    let (mut metadata, mut spec) = (as_object(pod["metadata"].take()), as_object(pod["spec"].take()));
-    let model = &subject.pod.spec;
-
-    metadata["name"] = head.meta.name.as_str().into();
-    set_or_remove(&mut metadata, "namespace", head.meta.namespace.as_deref().map(Value::from));
-    pod["status"] = as_object(pod["status"].take());
-    pod["status"]["qosClass"] = qos::of(&subject.pod, release).as_str().into();
-    for (key, containers) in [("initContainers", &model.init_containers), ("containers", &model.containers)] {
-        let typed = |index: usize| as_object(spec[key].get(index).cloned().unwrap_or_default());
-        let list: Vec<_> =
-            containers.iter().enumerate().map(|(index, container)| container_json(typed(index), container)).collect();
-        set_or_remove(&mut spec, key, (!list.is_empty()).then(|| list.into()));
-    }
-    set_or_remove(&mut spec, "resources", model.resources.as_ref().map(resources_json));
-    set_or_remove(&mut spec, "restartPolicy", Some(model.restart_policy.as_deref().unwrap_or("Always").into()));
-    set_or_remove(&mut spec, "overhead", (!model.overhead.is_empty()).then(|| json!(model.overhead.amounts())));
-    (pod["apiVersion"], pod["kind"], pod["metadata"], pod["spec"]) = ("v1".into(), "Pod".into(), metadata, spec);
-    pod
-}
-
-fn as_object(value: Value) -> Value {
-    if value.is_object() { value } else { Map::new().into() }
-}
-
-fn set_or_remove(object: &mut Value, key: &str, value: Option<Value>) {
-    match (value, object.as_object_mut()) {
-        (Some(value), Some(map)) => drop(map.insert(key.to_owned(), value)),
-        (None, Some(map)) => drop(map.remove(key)),
-        (_, None) => {}
-    }
-}
-
-fn container_json(mut typed: Value, container: &Container) -> Value {
-    let policies: Vec<_> = container
-        .resize_policy
-        .iter()
-        .map(|(resource, policy)| json!({"resourceName": resource.as_str(), "restartPolicy": policy.as_str()}))
-        .collect();
-    (typed["name"], typed["image"]) = (container.name.as_str().into(), container.image.as_str().into());
-    typed["resources"] = resources_json(&container.resources);
-    set_or_remove(&mut typed, "resizePolicy", (!policies.is_empty()).then(|| policies.into()));
-    set_or_remove(&mut typed, "restartPolicy", container.restart_policy.as_deref().map(Value::from));
-    typed
-}
-
-pub(super) fn resources_json(resources: &Resources) -> Value {
-    let sections = Section::BOTH.into_iter().filter(|section| !resources[*section].is_empty());
-    let mut json: Value = sections.map(|section| (section.key(), json!(resources[section].amounts()))).collect();
-    let claims: Vec<_> = resources
-        .claims
-        .iter()
-        .map(|(name, request)| json!({"name": name.as_str(), "request": request.as_str()}))
-        .collect();
-    set_or_remove(&mut json, "claims", (!claims.is_empty()).then(|| claims.into()));
-    json
 }

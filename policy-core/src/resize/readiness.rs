@@ -6,6 +6,7 @@ use crate::admission::{self, Applied, Cause, Fate, qos};
 use crate::kubelet::allocation;
 use crate::model::{CPU, MEMORY, Pod, RESIZABLE, Row};
 use crate::prose::listed;
+use crate::runtime::needs_restart_for_memory;
 
 /// Of its pods in the input the worst, or else its template's.
 pub(crate) fn of(applied: &Applied, row: &Row, fate: &Fate) -> Option<ResizeReadiness> {
@@ -50,7 +51,7 @@ fn of_pod(applied: &Applied, pod: &Pod, resource: &str) -> ResourceReadiness {
             why: format!("The resizePolicy of {restarting} is RestartContainer."),
         };
     }
-    let unusable = live().find_map(|container| crate::runtime::needs_restart_for_memory(spec, &container));
+    let unusable = live().find_map(|container| needs_restart_for_memory(spec, &container));
     let one_way =
         (resource == MEMORY && !release.is_at_least(34)).then(|| "In 1.33 a limit can only be raised.".to_owned());
     ResourceReadiness {

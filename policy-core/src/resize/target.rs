@@ -6,6 +6,7 @@ use policy_api::{Target, Unanswerable};
 
 use crate::admission::{Applied, Fate, Refusal};
 use crate::model::{Head, Kind, Name, Object, Pod, Row, Workload};
+use crate::prose::clipped;
 
 /// A workload, or one pod that a workload controls.
 #[derive(Clone, Copy)]
@@ -77,7 +78,7 @@ pub(crate) fn find<'a>(applied: &'a Applied, target: &Target) -> Result<Found<'a
         }
         [] => {
             let mut all: Vec<_> = rows().flat_map(with_pods).collect();
-            let name = crate::prose::clipped(target.name.as_deref().unwrap_or_default());
+            let name = clipped(target.name.as_deref().unwrap_or_default());
             all.sort_by_cached_key(|found| !found.object.name().contains(&name));
             let place = applied
                 .cluster
@@ -145,8 +146,24 @@ impl<'a> Found<'a> {
         self.fate.refusal.as_ref().filter(|_| self.fate.admitted == 0 && self.stored_pods().is_empty())
     }
 
+    /// The pods that a resize of it is for.
     pub(crate) fn subjects(self) -> Result<Vec<Subject<'a>>, Unanswerable> {
+        let subjects = self.pods_or_template()?;
+        if self.fate.replicas == 0 && self.stored_pods().is_empty() {
+            return Err(Unanswerable::new(format!("{} runs no pods, so there is nothing to resize", self.object.head)));
+        }
+        Ok(subjects)
+    }
+
+    /// Its first pod or, if it runs none now, the one that it would make.
+    pub(crate) fn one_pod(self) -> Result<Subject<'a>, Unanswerable> {
+        Ok(self.pods_or_template()?.swap_remove(0))
+    }
+
+    /// Never empty.
+    fn pods_or_template(self) -> Result<Vec<Subject<'a>>, Unanswerable> {
         let stored = self.stored_pods();
+        let subject = |source, pod, count| Subject { source, workload: self.row.workload.name(), pod, first: 1, count };
         let unknown = |object: &Object<Workload>| {
             Unanswerable::new(format!(
                 "the size of {} cannot be known from the input; `podfit check` says why",
@@ -157,32 +174,14 @@ impl<'a> Found<'a> {
             return Err(unknown(broken));
         }
         if !stored.is_empty() {
-            return Ok(stored
-                .into_iter()
-                .map(|source| Subject {
-                    source,
-                    workload: self.row.workload.name(),
-                    pod: source.pod.clone(),
-                    first: 1,
-                    count: 1,
-                })
-                .collect());
+            return Ok(stored.into_iter().map(|source| subject(source, source.pod.clone(), 1)).collect());
         }
         let (source, pod) =
             self.row.template.as_ref().zip(self.fate.pod.as_ref()).ok_or_else(|| unknown(self.object))?;
-        if self.fate.replicas == 0 {
-            return Err(Unanswerable::new(format!("{} runs no pods, so there is nothing to resize", self.object.head)));
-        }
         let mut pod = pod.clone();
         for container in Rc::make_mut(&mut pod.spec).all_containers_mut() {
             container.resources = std::mem::take(&mut container.resources).stored();
         }
-        Ok(vec![Subject {
-            source,
-            workload: self.row.workload.name(),
-            pod,
-            first: 1,
-            count: self.fate.admitted.max(1),
-        }])
+        Ok(vec![subject(source, pod, self.fate.admitted.max(1))])
     }
 }

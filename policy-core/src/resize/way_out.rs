@@ -1,18 +1,17 @@
 //! The nearest resize that lands. Every size is tried on the engine itself, so a suggestion is never a guess.
 
-use policy_api::{Outcome, QosClass};
+use policy_api::Outcome;
 
+use super::moves::{MOST_STEPS, Move, completed, in_proportion, wanted_moves, with};
 use super::{Change, Resizer, Setting, Subject, Verdict};
-use crate::admission::{qos, totals};
+use crate::admission::qos;
 use crate::kubelet::{evidence, restarts, sizes};
-use crate::model::{CPU, MEMORY, Name, PodSpec, Quantity, RESIZABLE, Release, Resources, Section};
-use Section::{Limits, Requests};
+use crate::model::{MEMORY, PodSpec, Quantity, Release, Section};
+use crate::prose::listed;
+use crate::runtime;
 
 /// Pods tried, over all sizes. It bounds the search for a workload of thousands.
 const TRIALS: usize = 100_000;
-
-/// So many mebibytes still fit in 64 bits.
-const MOST_STEPS: i128 = 1 << 42;
 
 pub(crate) struct Found {
     pub(crate) settings: Vec<Setting>,
@@ -56,30 +55,6 @@ pub(crate) fn peers<'a>(subjects: &[Subject<'a>], failed: &Verdict<'_>) -> Vec<S
     subjects.iter().filter(|subject| is_alike(&sizes::actual(&subject.pod))).cloned().collect()
 }
 
-/// The same moves, with each request or limit that was left alone keeping its ratio to the other, for a LimitRange that
-/// bounds that. `None` if there is none such.
-fn in_proportion(groups: &[Vec<Move>], running: &PodSpec) -> Option<Vec<Vec<Move>>> {
-    let partner = |Move { wanted, from }: &Move| {
-        let resources = wanted
-            .container
-            .as_ref()
-            .map_or(running.resources.as_ref(), |name| Some(&running.container(name)?.container.resources))?;
-        let (section, resource) =
-            (if wanted.section == Requests { Limits } else { Requests }, wanted.resource.as_str());
-        let own = resources[section].positive(resource)?;
-        let steps = (own.steps(resource) * wanted.value.steps(resource)).checked_div((*from)?.steps(resource))?;
-        Some(Move {
-            wanted: Setting { section, value: Quantity::of_steps(resource, steps.min(MOST_STEPS)), ..wanted.clone() },
-            from: Some(own),
-        })
-    };
-    let paired: Vec<Vec<_>> = groups
-        .iter()
-        .map(|group| group.iter().cloned().chain(partner(&group[0]).filter(|_| group.len() == 1)).collect())
-        .collect();
-    (paired.iter().flatten().count() > groups.iter().flatten().count()).then_some(paired)
-}
-
 struct Search<'s, 'a> {
     start: &'s Resizer<'a>,
     subjects: &'s [Subject<'a>],
@@ -89,13 +64,6 @@ struct Search<'s, 'a> {
     worst: Outcome,
     trials: usize,
     bound_by: Vec<String>,
-}
-
-/// One value, from what is running to what is wanted.
-#[derive(Clone)]
-pub(super) struct Move {
-    pub(super) wanted: Setting,
-    from: Option<Quantity>,
 }
 
 impl Search<'_, '_> {
@@ -138,7 +106,10 @@ impl Search<'_, '_> {
                     .find(|setting| setting.is_same_field(&step.wanted))
                     .map(|setting| setting.value.steps(resource));
                 // A new request is approached from nothing, and a new limit from far above.
-                (now.unwrap_or(if step.wanted.section == Requests { 0 } else { (to * 64).min(MOST_STEPS) }), to)
+                (
+                    now.unwrap_or(if step.wanted.section == Section::Requests { 0 } else { (to * 64).min(MOST_STEPS) }),
+                    to,
+                )
             })
             .collect();
         let whole = spans.iter().map(|(from, to)| (to - from).abs()).max().unwrap_or(0).max(1);
@@ -197,8 +168,7 @@ impl Search<'_, '_> {
         }
         let endangered = restarts::pairs(running, &sized).find(|pair| {
             let (name, [before, after]) = (&pair.after.1.container.name, pair.limits(MEMORY));
-            let risk =
-                |spec| crate::runtime::after_resize(running, spec, name, restarts.iter().any(|it| it == name)).risk;
+            let risk = |spec| runtime::after_resize(running, spec, name, restarts.iter().any(|it| it == name)).risk;
             pair.after.1.process.is_some()
                 && after.is_some()
                 && (before.is_none() || after < before)
@@ -214,103 +184,6 @@ impl Search<'_, '_> {
 fn binder(verdict: &Verdict<'_>) -> String {
     match verdict.causes().first() {
         Some(cause) => cause.binder(),
-        None => format!("the resizePolicy of {}", crate::prose::listed(verdict.restarts())),
-    }
-}
-
-fn with(base: &[Setting], changes: impl Iterator<Item = Setting>) -> Vec<Setting> {
-    let mut settings = base.to_vec();
-    for change in changes {
-        settings.retain(|setting| !setting.is_same_field(&change));
-        settings.push(change);
-    }
-    settings
-}
-
-/// The CPU and memory values of `to` that `from` does not have, grouped by holder and resource.
-pub(super) fn wanted_moves(from: &PodSpec, to: &PodSpec) -> Vec<Vec<Move>> {
-    let none = Resources::default();
-    let containers = from.all_containers().filter_map(|old| {
-        Some((Some(&old.container.name), &old.container.resources, &to.container(&old.name)?.container.resources))
-    });
-    let pod_level = to.resources.as_ref().map(|new| (None, from.resources.as_ref().unwrap_or(&none), new));
-    let of_holder = |(container, old, new): (Option<&Name>, &Resources, &Resources)| {
-        RESIZABLE.map(|resource| {
-            let step = |section: Section| {
-                let (from, value) = (
-                    old[section].get(resource),
-                    new[section]
-                        .get(resource)
-                        .filter(|value| value.is_positive() || (value.is_zero() && section == Requests))?,
-                );
-                (from != Some(value)).then(|| Move {
-                    wanted: Setting { container: container.cloned(), section, resource: resource.into(), value },
-                    from,
-                })
-            };
-            Section::BOTH.into_iter().filter_map(step).collect::<Vec<_>>()
-        })
-    };
-    pod_level.into_iter().chain(containers).flat_map(of_holder).filter(|group| !group.is_empty()).collect()
-}
-
-/// Applies the settings, and drags along the values that must keep up with them.
-fn completed(running: &PodSpec, settings: &[Setting], class: QosClass) -> PodSpec {
-    let mut spec = running.clone();
-    let decides_class = |container: Option<&Name>| {
-        class == QosClass::Guaranteed && container.is_none() == running.pod_level().is_some()
-    };
-    // Limits go first, so that of a request and a limit that disagree the request prevails.
-    for section in [Limits, Requests] {
-        for setting in settings.iter().filter(|setting| setting.section == section) {
-            let Some(resources) = spec
-                .resources_mut(setting.container.as_ref())
-                .filter(|resources| resources[section].get(&setting.resource) != Some(setting.value))
-            else {
-                continue;
-            };
-            set_in_step(
-                resources,
-                section,
-                &setting.resource,
-                setting.value,
-                decides_class(setting.container.as_ref()),
-            );
-        }
-    }
-    for resource in RESIZABLE {
-        let requested = totals::of_containers(&spec, Requests).get(resource);
-        let largest_limit = spec.apps().filter_map(|container| container.resources.limits.get(resource)).max();
-        for (section, needed) in [(Requests, requested), (Limits, largest_limit)] {
-            if let Some((pod, needed)) = spec
-                .resources
-                .as_mut()
-                .zip(needed)
-                .filter(|(pod, needed)| pod[section].get(resource).is_some_and(|value| value < *needed))
-            {
-                set_in_step(pod, section, resource, needed, decides_class(None));
-            }
-        }
-    }
-    spec
-}
-
-fn set_in_step(resources: &mut Resources, section: Section, resource: &str, value: Quantity, keep_equal: bool) {
-    resources[section].set(resource, value);
-    if let Some((request, limit)) = resources.requests.get(resource).zip(resources.limits.get(resource))
-        && (keep_equal || request > limit)
-    {
-        resources[if section == Requests { Limits } else { Requests }].set(resource, value);
-    }
-}
-
-impl Quantity {
-    /// In the steps that a suggestion is rounded to: millicores or mebibytes.
-    fn steps(self, resource: &str) -> i128 {
-        i128::from(if resource == CPU { self.milli_value() } else { self.value() >> 20 }).min(MOST_STEPS)
-    }
-
-    fn of_steps(resource: &str, steps: i128) -> Self {
-        if resource == CPU { Self::from_milli(steps as i64) } else { Self::from_bytes((steps as i64) << 20) }
+        None => format!("the resizePolicy of {}", listed(verdict.restarts())),
     }
 }

@@ -25,13 +25,16 @@ pub(super) fn sentence(resize: &Resize<'_>) -> String {
             "The restart sizes the collector and thread pools for the new CPU limit."
         }
         (Runtime::Jvm, _) => {
-            "The JVM sees the new CPU count at once, but its collector and the thread pools sized at start stay as they are."
+            "The JVM sees the new CPU count at once, but its collector and the thread pools sized at start stay as \
+             they are."
         }
         (Runtime::Go, _) if resize.new.container.resources.limits.positive(CPU).is_none() => {
-            "Go reads only its container's own CPU limit, and this one has none, so GOMAXPROCS stays at the node's count."
+            "Go reads only its container's own CPU limit, and this one has none, so GOMAXPROCS stays at the node's \
+             count."
         }
         (Runtime::Go, _) => {
-            "If its go.mod says 1.25 or later, GOMAXPROCS follows the CPU limit, rounded up and at least 2. Older Go ignores the limit."
+            "If its go.mod says 1.25 or later, GOMAXPROCS follows the CPU limit, rounded up and at least 2. Older Go \
+             ignores the limit."
         }
         (Runtime::DotNet, _) if resize.restarts => {
             "The restart sets Environment.ProcessorCount from the new CPU limit."
@@ -40,7 +43,8 @@ pub(super) fn sentence(resize: &Resize<'_>) -> String {
             "The new CPU limit applies at once, but Environment.ProcessorCount stays until a restart."
         }
         (Runtime::Python, _) => {
-            "The new CPU limit applies at once, but no worker count follows it: gunicorn's default is 1, and os.cpu_count() gives the node's."
+            "The new CPU limit applies at once, but no worker count follows it: gunicorn's default is 1, and \
+             os.cpu_count() gives the node's."
         }
         (Runtime::NodeJs | Runtime::Unknown, _) => {
             "The new CPU limit applies at once. Whether the process adapts its threads to it is unknown."

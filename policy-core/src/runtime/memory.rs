@@ -30,7 +30,8 @@ pub(super) fn sentence(resize: &Resize<'_>) -> String {
         Basis::NoCeiling => format!("{subject} has no heap ceiling of its own, so it can use the new memory at once."),
         Basis::Hidden => {
             format!(
-                "{subject} sets its {noun} at start, and the size is unknown: it may depend on {typed}, which podfit cannot read."
+                "{subject} sets its {noun} at start, and the size is unknown: it may depend on {typed}, which podfit \
+                 cannot read."
             )
         }
         Basis::Fixed => {

@@ -59,7 +59,8 @@ pub(crate) fn needs_restart_for_memory(spec: &PodSpec, container: &Container) ->
             is_own.then(|| format!("{name} is filled from the memory {noun} once, at start, and sizes the heap."))
         }
         Basis::Hidden if has_limit && start.process.runtime != Runtime::Go => Some(format!(
-            "{subject} sizes its heap once, at start: from the memory limit, unless options that podfit cannot see fix it."
+            "{subject} sizes its heap once, at start: from the memory limit, unless options that podfit cannot see \
+             fix it."
         )),
         _ => None,
     }

@@ -13,7 +13,8 @@ pub(super) fn of(now: Start<'_>, heap: &Heap<'_>) -> Option<String> {
         let relation = if spare == 0 { "equals" } else { "is below" };
         return Some(if runtime == Runtime::Go {
             format!(
-                "The limit of {limit} is below the GOMEMLIMIT of {heap}, so it risks an OOM kill before Go collects harder."
+                "The limit of {limit} is below the GOMEMLIMIT of {heap}, so it risks an OOM kill before Go collects \
+                 harder."
             )
         } else {
             format!("The limit of {limit} {relation} the heap of {heap}, so it risks an OOM kill as the heap fills.")

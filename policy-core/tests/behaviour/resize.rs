@@ -92,6 +92,38 @@ fn what_a_patch_changes_besides_resources_is_said_to_be_discarded() {
 }
 
 #[test]
+fn a_json_patch_may_test_what_the_server_defaults_and_what_a_cluster_adds() {
+    let text = controller("Deployment", "web", "", &format!("{BURSTABLE}, ports: [{{containerPort: 80}}]"));
+    let grow = r#"{"op": "replace", "path": "/spec/containers/0/resources/requests/cpu", "value": "2"}"#;
+    for (path, value, outcome, is_assumed) in [
+        ("/spec/containers/0/imagePullPolicy", r#""Always""#, Outcome::InPlace, false),
+        ("/spec/containers/0/imagePullPolicy", r#""IfNotPresent""#, Outcome::Rejected, false),
+        ("/spec/containers/0/ports/0/protocol", r#""TCP""#, Outcome::InPlace, false),
+        ("/spec/terminationGracePeriodSeconds", "30", Outcome::InPlace, false),
+        ("/spec/serviceAccountName", r#""default""#, Outcome::InPlace, false),
+        ("/spec/serviceAccountName", r#""admin""#, Outcome::Rejected, false),
+        ("/spec/hostname", r#""web""#, Outcome::Rejected, false),
+        ("/spec/nodeName", r#""a""#, Outcome::InPlace, true),
+        ("/status/containerStatuses/0/restartCount", "0", Outcome::InPlace, true),
+    ] {
+        let patch = format!(r#"[{{"op": "test", "path": "{path}", "value": {value}}}, {grow}]"#);
+        let report = patched(&text, PatchType::Json, &patch).unwrap();
+        let says_so = report.warnings.iter().any(|warning| warning.contains("refuses the patch unless"));
+        assert_eq!((report.outcome, says_so), (outcome, is_assumed), "{patch}");
+    }
+}
+
+#[test]
+fn a_default_that_a_patch_spells_out_or_leaves_out_is_no_discarded_change() {
+    let container = r#""name": "app", "image": "app", "resources": {"requests": {"cpu": 2, "memory": "1Gi"}, "limits": {"cpu": 4, "memory": "2Gi"}}"#;
+    for spelt in ["", r#", "imagePullPolicy": "Always""#] {
+        let patch = format!(r#"{{"spec": {{"containers": [{{{container}{spelt}}}]}}}}"#);
+        let report = patched(&pod("web", BURSTABLE), PatchType::Merge, &patch).unwrap();
+        assert!(report.warnings.iter().all(|warning| !warning.contains("discards")), "{:?}", report.warnings);
+    }
+}
+
+#[test]
 fn any_json_is_answered_and_anything_else_is_not() {
     let text = pod("web", BURSTABLE);
     let doubling = format!("[{}]", [r#"{"op": "copy", "from": "/spec", "path": "/spec/containers/-"}"#; 60].join(","));
@@ -128,4 +160,22 @@ fn a_question_that_names_nothing_lists_the_choices() {
     assert_eq!(refusal("pod/db", sizes("ap", "", "")).choices, ["app"]);
     assert!(refusal("svc/db", sizes("app", "", "")).choices.contains(&"deployment".to_owned()));
     assert!(refusal("pod/db", sizes("app", "memory=1GB", "")).message.ends_with("write 1G"));
+}
+
+#[test]
+fn a_pending_pod_that_the_node_would_not_take_anyway_is_not_crowded_out() {
+    let waiting = |name, steering| {
+        let spec = format!("containers: [{{name: a, image: a, resources: {{requests: {{cpu: 2}}}}}}], {steering}");
+        object("Pod", name, &format!("spec: {{{spec}}}, status: {{phase: Pending}}"))
+    };
+    let tolerant = "tolerations: [{key: team, operator: Exists}]";
+    let text = [
+        object("Node", "\"n\"", "spec: {taints: [{key: team, effect: NoSchedule}]}, status: {allocatable: {cpu: 4}}"),
+        crate::kubelet::running("web", BURSTABLE, "", ""),
+        waiting("welcome", tolerant.to_owned()),
+        waiting("intolerant", String::new()),
+        waiting("elsewhere", format!("{tolerant}, nodeSelector: {{pool: gpu}}")),
+    ];
+    let report = Podfit::with(text.concat()).resize(Options::default(), "web", &[sizes("app", "cpu=3", "")]);
+    assert_eq!(report.billing.unwrap().crowds_out, ["welcome"]);
 }

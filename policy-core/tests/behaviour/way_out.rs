@@ -75,6 +75,10 @@ fn a_stuck_pods_own_status_says_what_else_is_stuck() {
     assert_eq!(resize(pinned, "cpu=2", "").outcome, Outcome::Infeasible);
     let crowded =
         pending("Deferred", "Node didn't have enough resource: cpu, requested: 3000, used: 2500, capacity: 4000");
+    let beyond = ["1.34", "1.36"].map(|version| {
+        Podfit::with(&crowded).resize(release(version), "pod/web", &[sizes("app", "cpu=5", "")]).outcome
+    });
+    assert_eq!(beyond, [Outcome::Infeasible, Outcome::Rejected]);
     assert_eq!(resize(crowded, "cpu=3", "").ways_out[0].changes[0].requests.get("cpu"), Some("1500m"));
     let failing = stuck(
         "type: PodResizeInProgress, reason: Error, message: 'attempting to set pod memory limit (1) below current usage (3000000000)'",

@@ -45,7 +45,7 @@ impl CpuSet {
         self.0.iter().copied()
     }
 
-    pub(crate) fn is_within(&self, other: &Self) -> bool {
+    pub(super) fn is_within(&self, other: &Self) -> bool {
         self.0.is_subset(&other.0)
     }
 

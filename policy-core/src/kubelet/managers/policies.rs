@@ -23,7 +23,7 @@ impl TopologyPolicy {
     }
 
     /// Whether it refuses a pod whose merged hint is not preferred.
-    pub(crate) fn is_strict(self) -> bool {
+    pub(super) fn is_strict(self) -> bool {
         matches!(self, Self::Restricted | Self::SingleNumaNode)
     }
 }

@@ -12,7 +12,7 @@ pub(crate) struct Settings {
     pub(crate) memory_policy: &'static str,
     /// Those that are on.
     pub(crate) cpu_options: Vec<&'static str>,
-    pub(crate) topology_options: Vec<&'static str>,
+    topology_options: Vec<&'static str>,
     /// Empty unless the CPU policy is static.
     pub(crate) reserved_cpus: CpuSet,
     /// Bytes, for each NUMA node.
@@ -218,8 +218,9 @@ impl Reader<'_> {
             Some(needed) if needed != total => {
                 let (total, needed) = (bytes(total), bytes(needed));
                 Err(will_not_start(format!(
-                    "the total amount \"{total}\" of type \"memory\" is not equal to the value \"{needed}\" determined by Node \
-                     Allocatable feature; {field} must add up to kubeReserved, systemReserved and the hard eviction threshold"
+                    "the total amount \"{total}\" of type \"memory\" is not equal to the value \"{needed}\" \
+                     determined by Node Allocatable feature; {field} must add up to kubeReserved, systemReserved and \
+                     the hard eviction threshold"
                 )))
             }
             _ if total == 0 => Err(will_not_start(format!("the policy Static needs {field}"))),

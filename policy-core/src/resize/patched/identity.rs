@@ -2,24 +2,12 @@
 
 use serde_json::Value;
 
+use super::unseen;
 use crate::admission::Cause;
 use crate::model::Kind;
 
 /// Every stored pod has these, and a manifest often has none.
-const KEYS: [&str; 3] = ["namespace", "resourceVersion", "uid"];
-
-/// Takes a JSON patch at its word where it tests for one that the input lacks.
-pub(super) fn complete(stored: &mut Value, patch: &Value, warnings: &mut Vec<String>) {
-    for test in patch.as_array().into_iter().flatten().filter(|operation| operation["op"] == "test") {
-        if let Some(key) = test["path"].as_str().and_then(|path| path.strip_prefix("/metadata/"))
-            && KEYS.contains(&key)
-            && stored["metadata"][key].is_null()
-            && test["value"].is_string()
-        {
-            assume(stored, key, &test["value"], warnings);
-        }
-    }
-}
+pub(super) const KEYS: [&str; 3] = ["namespace", "resourceVersion", "uid"];
 
 /// One that is removed or emptied is filled in again.
 pub(super) fn check(stored: &mut Value, patched: &Value, warnings: &mut Vec<String>) -> Result<(), Box<Cause>> {
@@ -30,7 +18,8 @@ pub(super) fn check(stored: &mut Value, patched: &Value, warnings: &mut Vec<Stri
         }
         let cause = match key {
             _ if old.is_null() => {
-                assume(stored, key, new, warnings);
+                warnings.push(unseen::warning(key, new));
+                stored["metadata"][key] = new.clone();
                 continue;
             }
             "namespace" => {
@@ -47,12 +36,6 @@ pub(super) fn check(stored: &mut Value, patched: &Value, warnings: &mut Vec<Stri
         return Err(cause.fix(format!("Leave metadata.{key} out of it.")).into());
     }
     Ok(())
-}
-
-fn assume(stored: &mut Value, key: &str, value: &Value, warnings: &mut Vec<String>) {
-    warnings
-        .push(format!("The input does not give the pod's {key}. The server refuses the patch unless it is {value}."));
-    stored["metadata"][key] = value.clone();
 }
 
 /// The decoder's error, if the object no longer says that it is a pod.

@@ -144,3 +144,9 @@ fn a_kubelet_too_old_for_the_gate_is_told_what_pinning_needs() {
     let summary = numa(node + &running("web", "4", "2")).summary;
     assert!(summary.contains("spec.resources, and pinning it needs a later Kubernetes"), "{summary}");
 }
+
+#[test]
+fn a_workload_that_runs_no_pods_is_answered_for_its_template() {
+    let idle = crate::support::controller("Deployment", "web", "replicas: 0", &guaranteed("2", "1Gi"));
+    assert_eq!(cpus(&on_d("single-numa-node", "pod", &idle)), ["exclusive: 2,8"]);
+}

@@ -1,4 +1,4 @@
-//! What the server takes a field of a workload to be where it is absent, so that writing it out is no change.
+//! What the server takes a field of a workload to be where it is absent, sizes aside.
 
 use crate::manifest::{Node, Value};
 
@@ -70,7 +70,7 @@ const ZERO_IS_ABSENT: &[&str] = &[
 ];
 
 /// Whether a struct is there even when it is not written. For others, such as `emptyDir`, `{}` means something.
-pub(super) fn is_always_present(owner: &str, field: &str) -> bool {
+pub(crate) fn is_always_present(owner: &str, field: &str) -> bool {
     matches!(
         (owner, field),
         ("Container", "resources") | ("PodSpec", "securityContext") | ("PersistentVolumeClaim", "status")
@@ -80,10 +80,10 @@ pub(super) fn is_always_present(owner: &str, field: &str) -> bool {
     )
 }
 
-/// The value of a scalar field that `parent` lacks.
-pub(super) fn default(owner: &str, field: &str, parent: Option<Node<'_>>) -> Option<&'static str> {
+/// The value of a scalar field of the struct `owner` where it is absent. `image` is that of a container.
+pub(crate) fn default(owner: &str, field: &str, image: Option<&str>) -> Option<&'static str> {
     if (owner, field) == ("Container", "imagePullPolicy") {
-        let image = parent?.text("image")?.rsplit('/').next()?;
+        let image = image?.rsplit('/').next()?;
         let (name, digest) = image.split_once('@').map_or((image, None), |(name, digest)| (name, Some(digest)));
         let is_latest = name.split_once(':').map_or(digest.is_none(), |(_, tag)| tag == "latest");
         return Some(if is_latest { "Always" } else { "IfNotPresent" });
@@ -91,7 +91,7 @@ pub(super) fn default(owner: &str, field: &str, parent: Option<Node<'_>>) -> Opt
     DEFAULTS.iter().find(|(of, name, _)| (*of, *name) == (owner, field)).map(|(.., value)| *value)
 }
 
-pub(super) fn is_as_absent(field: &str, node: Node<'_>) -> bool {
+pub(crate) fn is_as_absent(field: &str, node: Node<'_>) -> bool {
     match node.value() {
         Value::String(text) => text.is_empty(),
         Value::Bool(false) | Value::Number("0") => ZERO_IS_ABSENT.contains(&field),
