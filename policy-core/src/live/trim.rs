@@ -96,7 +96,7 @@ fn trim_pod(pod: &mut Value, hints: &mut Hints) {
     }
 }
 
-/// Of an annotation, or a trigger's setting. podfit reads a trigger's thresholds and schedule, and never how to connect.
+/// Of an annotation, or a trigger's setting. podfit reads a trigger's thresholds and schedule, never how to connect.
 fn may_be_credential(key: &str, text: &str) -> bool {
     const SIGNS: [&str; 10] =
         ["passw", "secret", "token", "credential", "connection", "header", "key", "auth", "host", "url"];
