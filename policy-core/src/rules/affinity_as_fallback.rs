@@ -66,7 +66,13 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                 format!("{} prefers {}, which does not steer the nodes that are added", row.head(), listed(&wanted)),
             )
             .severity(if wanted.len() > 1 { Severity::Warning } else { Severity::Info })
-            .why("A preference ranks the nodes that exist. The autoscaler ignores it, and adds the node that it scores best.")
-            .fix("List the machines in order in a ComputeClass's `priorities`, and select the class with `nodeSelector`.");
+            .why(
+                "A preference ranks the nodes that exist. The autoscaler ignores it, and adds the node that it \
+                 scores best.",
+            )
+            .fix(
+                "List the machines in order in a ComputeClass's `priorities`, and select the class with \
+                 `nodeSelector`.",
+            );
     }
 }

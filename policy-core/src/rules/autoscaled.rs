@@ -2,16 +2,18 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::admission::{Applied, Fate};
-use crate::autoscale::vpa::{self, Resource};
+use crate::admission::{Applied, Cause, Fate};
+use crate::autoscale::vpa::{self, Amounts, Resource};
 use crate::autoscale::{hpa, keda};
 use crate::manifest::Place;
-use crate::model::{Container, Head, HpaSpec, HpaVersion, Kind, MetricSpec, Object, PodSpec, Row, UpdateMode, Vpa};
+use crate::model::{
+    Container, Head, HpaSpec, HpaVersion, Kind, MetricSpec, Object, PodSpec, Quantity, Row, UpdateMode, Vpa,
+};
 
 pub(super) struct Autoscaled<'a> {
-    /// Valid HPAs and ScaledObjects, without the HPAs that KEDA made for those.
+    /// Valid HPAs and ScaledObjects, without the HPAs that KEDA made or takes over for those.
     pub(super) horizontals: Vec<Horizontal<'a>>,
     /// The valid VPA of each workload whose pods it changes, by patch or by boost.
     pub(super) verticals: Vec<Vertical<'a>>,
@@ -46,18 +48,18 @@ pub(super) struct Vertical<'a> {
 impl<'a> Autoscaled<'a> {
     pub(super) fn new(applied: &'a Applied) -> Rc<Self> {
         let (cluster, release) = (&applied.cluster, applied.cluster.release);
-        let target = |index: usize| {
-            let fate = &applied.fates[index];
-            Some(Target { index, row: &cluster.rows[index], fate, spec: &fate.pod.as_ref()?.spec })
-        };
+        let target = |index: usize| Target::at(applied, index);
         let horizontal = |head: &'a Head, spec: &HpaSpec, is_v1| Horizontal {
             head,
             spec: hpa::defaulted(spec, release),
             target: cluster.target_index(head, &spec.target).and_then(target),
             is_v1,
         };
-        let is_kedas = |head: &Head| {
-            head.meta.labels.get("scaledobject.keda.sh/name").is_some()
+        let owned = cluster.scalers.scaled_objects.iter().filter_map(|scaled| keda::own_hpa(scaled, cluster));
+        let owned: FxHashSet<_> = owned.map(|hpa| Rc::as_ptr(&hpa.head)).collect();
+        let is_kedas = |head: &Rc<Head>| {
+            owned.contains(&Rc::as_ptr(head))
+                || head.meta.labels.get("scaledobject.keda.sh/name").is_some()
                 || matches!(head.meta.owner, Some((Kind::ScaledObject, _)))
         };
         let hpas =
@@ -111,8 +113,16 @@ impl<'a> Autoscaled<'a> {
     }
 }
 
+impl<'a> Target<'a> {
+    /// Nothing for a row whose size cannot be known.
+    pub(super) fn at(applied: &'a Applied, index: usize) -> Option<Self> {
+        let fate = &applied.fates[index];
+        Some(Self { index, row: &applied.cluster.rows[index], fate, spec: &fate.pod.as_ref()?.spec })
+    }
+}
+
 /// The input seldom says which of the VPA's gates are on.
-pub(super) fn needs_only_a_gate(cause: &crate::admission::Cause) -> bool {
+pub(super) fn needs_only_a_gate(cause: &Cause) -> bool {
     cause.binder().starts_with("feature gate")
 }
 
@@ -158,7 +168,7 @@ pub(super) struct Controlled<'a> {
 }
 
 impl Controlled<'_> {
-    pub(super) fn shown(&self, amount: i64) -> crate::model::Quantity {
+    pub(super) fn shown(&self, amount: i64) -> Quantity {
         self.resource.quantity(amount).readable(self.resource.name())
     }
 
@@ -182,6 +192,18 @@ impl Vertical<'_> {
                 is_requests_only: config.is_requests_only,
             })
         })
+    }
+
+    /// The largest pod that it can make. A value with no `maxAllowed` stays as it is.
+    pub(super) fn at_max_allowed(&self) -> PodSpec {
+        let mut spec = self.target.spec.clone();
+        for (index, (container, config)) in spec.containers.iter_mut().zip(&self.config.containers).enumerate() {
+            let most = Amounts::from_fn(
+                |resource| if config.controls(resource) { config.recommender_max[resource] } else { 0 },
+            );
+            self.config.with_requests(index, &config.template, most).write(&mut container.resources);
+        }
+        spec
     }
 
     /// The policy that governs a container, or where one would go.

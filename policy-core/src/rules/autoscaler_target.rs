@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use policy_api::Severity;
 use rustc_hash::FxHashMap;
 
@@ -11,7 +13,7 @@ rule! {
     ///
     /// Nothing checks a target when the autoscaler is stored. A target that is simply not in the input is taken to be
     /// elsewhere; one that is nearly a workload of the input is reported. An HPA cannot scale a DaemonSet or a Job, and
-    /// a VPA must name its pods' topmost owner.
+    /// a VPA must name its pods' topmost owner, with the kind spelt exactly.
     ///
     /// ```yaml
     /// apiVersion: apps/v1
@@ -40,6 +42,7 @@ rule! {
 }
 
 fn check(applied: &Applied, findings: &mut Findings<'_>) {
+    add_miscased_kinds(&applied.cluster, findings);
     let autoscaled = findings.autoscaled();
     let cluster = &applied.cluster;
     let horizontals = autoscaled
@@ -55,7 +58,7 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
             let (kind, name) = vpa.target.as_ref()?;
             Some((&*vpa.head, Kind::from_kubectl_name(kind).filter(|kind| kind.is_workload()), name, "spec.targetRef"))
         });
-    let index = std::cell::LazyCell::new(|| Workloads::new(cluster));
+    let index = LazyCell::new(|| Workloads::new(cluster));
     for (head, kind, name, path) in horizontals.chain(vpas) {
         let Some(kind) = kind.filter(|_| !name.is_empty()) else { continue };
         let (namespace, is_vpa) = (cluster.namespace_of(head), head.kind == Kind::VerticalPodAutoscaler);
@@ -109,6 +112,23 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                 .why("An autoscaler whose target does not exist is accepted, and does nothing.")
                 .fix(format!("Did you mean {meant}?"));
         }
+    }
+}
+
+/// An HPA finds `kind: deployment`. A VPA compares it with the kind of its pods' owner, letter for letter.
+fn add_miscased_kinds(cluster: &Cluster, findings: &mut Findings<'_>) {
+    for vpa in cluster.vertical.vpas.iter().filter(|vpa| cluster.reports_on(cluster.namespace_of(&vpa.head))) {
+        let Some((typed, _)) = &vpa.target else { continue };
+        let meant = Kind::from_kubectl_name(typed).filter(|kind| kind.is_workload() && kind.name() != typed);
+        let Some(meant) = meant else { continue };
+        findings
+            .add(
+                vpa.head.field("spec.targetRef.kind"),
+                format!("{} sizes no pod, because no owner's kind is {typed}", vpa.head),
+            )
+            .why("A VPA is matched to a pod by the exact kind and name of the pod's topmost owner.")
+            .fix(format!("Did you mean {meant}?"))
+            .set("spec.targetRef.kind", meant.name());
     }
 }
 

@@ -52,7 +52,10 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
             findings
                 .add(place, "A downgrade of this kubelet to 1.36 loses its pod-level allocations")
                 .severity(Severity::Info)
-                .why("1.36 reads only the older part of the checkpoints, and the memory checkpoint may stop it from starting.")
+                .why(
+                    "1.36 reads only the older part of the checkpoints, and the memory checkpoint may stop it from \
+                     starting.",
+                )
         };
         draft.fix("Before going back, drain the node and delete cpu_manager_state and memory_manager_state.");
     }

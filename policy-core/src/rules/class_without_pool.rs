@@ -65,7 +65,10 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 "Auto-creation is off unless it is turned on. Such a rung gives a node only if a pool labelled \
                  {CLASS}={name} exists already."
             ))
-            .fix("Set nodePoolAutoCreation.enabled to true. If the pools exist, list them in a Scenario's capacity.nodeGroups.")
+            .fix(
+                "Set nodePoolAutoCreation.enabled to true. If the pools exist, list them in a Scenario's \
+                 capacity.nodeGroups.",
+            )
             .set("spec.nodePoolAutoCreation.enabled", true);
     }
 }

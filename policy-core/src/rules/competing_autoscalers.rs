@@ -52,10 +52,13 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
         let (head, target) = (horizontal.head, &horizontal.spec.target);
         let other =
             *first.entry((cluster.namespace_of(head), target.kind.to_lowercase(), &target.name)).or_insert(head);
-        let is_handed_over = head.meta.annotations.get("scaledobject.keda.sh/transfer-hpa-ownership") == Some("true");
-        if !std::ptr::eq(other, head) && !is_handed_over {
-            findings.add(head.field("spec.scaleTargetRef.name"), format!("{head} and {other} both scale {target}"))
-                .why("HPAs that select the same pods all stop, with AmbiguousSelector, and KEDA's webhook refuses a ScaledObject beside another scaler.")
+        if !std::ptr::eq(other, head) {
+            findings
+                .add(head.field("spec.scaleTargetRef.name"), format!("{head} and {other} both scale {target}"))
+                .why(
+                    "HPAs that select the same pods all stop, with AmbiguousSelector, and KEDA's webhook refuses a \
+                     ScaledObject beside another scaler.",
+                )
                 .fix("Keep one, and give it all the metrics.");
         }
     }

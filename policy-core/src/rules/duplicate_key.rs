@@ -1,4 +1,5 @@
 use super::Findings;
+use super::lost_document::is_part_of_lost_object;
 use crate::admission::Applied;
 use crate::manifest::Trouble;
 use crate::prose::clipped;
@@ -29,7 +30,7 @@ rule! {
 fn check(_: &Applied, findings: &mut Findings<'_>) {
     for (piece, problem, place) in findings.problems() {
         match &problem.trouble {
-            Trouble::DuplicateKey(key) if !super::lost_document::is_part_of_lost_object(piece, problem) => findings
+            Trouble::DuplicateKey(key) if !is_part_of_lost_object(piece, problem) => findings
                 .add(place, format!("This `{}` is ignored, because the key stands again further down", clipped(key)))
                 .why("kubectl silently keeps the last, and does not merge the two.")
                 .fix("Keep one of them."),

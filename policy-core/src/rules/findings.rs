@@ -1,20 +1,19 @@
 //! What rules write to, and the walks over the input that several of them share.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::ops::Range;
 use std::rc::Rc;
 
-use policy_api::{Finding, Severity, Unanswerable};
+use policy_api::{Finding, Unanswerable};
 use rustc_hash::FxHashMap;
 
-use super::Rule;
 use super::autoscaled::Autoscaled;
+use super::draft::Draft;
 use super::owners::Owners;
 use super::silencer::{Sifted, Silencer};
+use super::{Rule, unused_suppression};
 use crate::admission::{Applied, Cause, Step};
 use crate::capacity::Survey;
-use crate::manifest::{Fix, Piece, Place, Problem, locate_all};
+use crate::manifest::{Piece, Place, Problem, locate_all};
 use crate::model::strict::Fault;
 use crate::model::{Cluster, Head, Kind, Row};
 use crate::prose::counted;
@@ -28,64 +27,6 @@ pub(super) struct Findings<'a> {
     pub(super) rule: &'static Rule,
     drafts: Vec<Draft>,
     pub(super) assumptions: Vec<String>,
-}
-
-pub(super) struct Draft {
-    rule: Cow<'static, str>,
-    severity: Severity,
-    place: Place,
-    message: String,
-    why: String,
-    fix: String,
-    edits: Vec<Fix>,
-}
-
-impl Draft {
-    /// For a plugin's rule.
-    pub(super) fn rule(&mut self, name: &str) -> &mut Self {
-        self.rule = name.to_owned().into();
-        self
-    }
-
-    pub(super) fn why(&mut self, why: impl Into<String>) -> &mut Self {
-        self.why = why.into();
-        self
-    }
-
-    pub(super) fn fix(&mut self, fix: impl Into<String>) -> &mut Self {
-        self.fix = fix.into();
-        self
-    }
-
-    /// For a case that is graver, or lighter, than the rule's usual one.
-    pub(super) fn severity(&mut self, severity: Severity) -> &mut Self {
-        self.severity = severity;
-        self
-    }
-
-    pub(super) fn set(&mut self, path: impl Into<String>, value: impl Into<serde_json::Value>) -> &mut Self {
-        self.edits.push(Fix::Set(path.into(), value.into()));
-        self
-    }
-
-    /// Gives the field at `path` another key.
-    pub(super) fn rename(&mut self, path: impl Into<String>, key: &'static str) -> &mut Self {
-        self.edits.push(Fix::Rename(path.into(), key));
-        self
-    }
-
-    /// Moves all that the map at `path` holds under a new key of that map.
-    pub(super) fn nest(&mut self, path: impl Into<String>, key: &'static str) -> &mut Self {
-        self.edits.push(Fix::Nest(path.into(), key));
-        self
-    }
-
-    /// Replaces the scalar at `span`, which reads as `typed`, keeping its quotes.
-    pub(super) fn retype(&mut self, span: &Range<usize>, typed: &str, text: &str) -> &mut Self {
-        let text = if span.len() > typed.len() { format!("\"{text}\"") } else { text.to_owned() };
-        self.edits.push(Fix::Replace(span.clone(), text));
-        self
-    }
 }
 
 impl<'a> Findings<'a> {
@@ -140,13 +81,14 @@ impl<'a> Findings<'a> {
     /// The objects of the namespaces that are reported on.
     pub(super) fn heads(&self) -> impl Iterator<Item = &'a Rc<Head>> + use<'a> {
         let cluster = self.cluster;
-        cluster.heads().filter(|head| cluster.reports_on(cluster.namespace_of(head)) && !cluster.is_backdrop(head))
+        cluster.heads().filter(|head| cluster.reports_on_object(head))
     }
 
     pub(super) fn faults(&self) -> impl Iterator<Item = (&'a Head, &'a Fault, Place)> + use<'a> {
-        let release = self.cluster.release;
-        self.heads().flat_map(move |head| {
-            head.faults_in(release)
+        let cluster = self.cluster;
+        let faulty = cluster.sources.iter().flat_map(|source| &source.faulty);
+        faulty.filter(|head| cluster.reports_on_object(head)).flat_map(|head| {
+            head.faults_in(cluster.release)
                 .map(move |fault| (&**head, fault, Place::Text(Rc::clone(&head.origin.piece), fault.span.clone())))
         })
     }
@@ -193,7 +135,7 @@ impl<'a> Findings<'a> {
                     silencer.claims(head, &draft.rule);
                 }
             }
-            super::unused_suppression::report(self.applied, &mut self, &silencer.mentions);
+            unused_suppression::report(self.applied, &mut self, &silencer.mentions);
         }
 
         let order: FxHashMap<&str, usize> = cluster.sources.iter().map(|source| &*source.name).zip(0..).collect();

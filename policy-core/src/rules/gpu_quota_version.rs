@@ -36,7 +36,10 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                     quota.head.field(format!("spec.limits.resources[{key}]")),
                     format!("{} limits {key}, which only later autoscalers enforce", quota.head),
                 )
-                .why("Earlier ones count accelerators under their label's value, and show this key's use without stopping at it.");
+                .why(
+                    "Earlier ones count accelerators under their label's value, and show this key's use without \
+                     stopping at it.",
+                );
             match quota.selector.labels.get(label) {
                 Some(model) => draft
                     .fix(format!("To be safe on both, also limit {model} to {limit}."))

@@ -1,8 +1,11 @@
+use std::borrow::Cow;
+
 use super::Findings;
-use super::autoscaled::utilization;
-use crate::admission::Applied;
+use super::autoscaled::{Target, utilization};
+use crate::admission::{Applied, injection};
 use crate::autoscale::hpa;
-use crate::model::UpdateMode;
+use crate::model::{Cluster, PodSpec, Quantity, UpdateMode};
+use crate::prose::choose;
 
 rule! {
     /// An HPA asks for utilization of a request that a container does not have.
@@ -49,18 +52,13 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
         };
         for (metric, place) in horizontal.metrics().filter(|(metric, _)| metric.kind.is_resource()) {
             let (resource, workload) = (&metric.name, target.row.head());
-            let is_supplied = |name: &str| {
-                let vpa = cluster
-                    .vpa_of(target.row)
-                    .filter(|vpa| vpa.mode() != UpdateMode::Off && vpa.controls(name, resource));
-                vpa.is_some() && target.spec.containers.iter().any(|container| container.name == name)
-            };
+            let spec = with_supplied(cluster, target, resource);
             let named = metric
                 .container
                 .as_ref()
                 .filter(|name| target.spec.container(name).is_none_or(|container| container.is_plain_init()));
             let (why, fix) =
-                match (named, utilization(metric).map(|_| hpa::pod_request(target.spec, metric, cluster.release))) {
+                match (named, utilization(metric).map(|_| hpa::pod_request(&spec, metric, cluster.release))) {
                     (Some(_), _) if injects(applied, target) => continue,
                     (Some(name), _) => {
                         let names: Vec<_> = target
@@ -69,9 +67,9 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                             .filter(|it| !it.is_plain_init())
                             .map(|it| it.container.name.as_str())
                             .collect();
-                        (format!("{workload} runs no container {name}."), crate::prose::choose(name, &names))
+                        (format!("{workload} runs no container {name}."), choose(name, &names))
                     }
-                    (None, Some(Err(name))) if !is_supplied(name) => (
+                    (None, Some(Err(name))) => (
                         format!("Container {name} of {workload} has no {resource} request to divide by."),
                         format!("Give {name} a {resource} request, or use an AverageValue target."),
                     ),
@@ -89,11 +87,23 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
     }
 }
 
+/// The pod, with some request wherever a VPA will write one.
+fn with_supplied<'a>(cluster: &Cluster, target: Target<'a>, resource: &str) -> Cow<'a, PodSpec> {
+    let mut spec = Cow::Borrowed(target.spec);
+    let Some(vpa) = cluster.vpa_of(target.row).filter(|vpa| vpa.mode() != UpdateMode::Off) else { return spec };
+    for (index, container) in target.spec.containers.iter().enumerate() {
+        if container.resources.requests.positive(resource).is_none() && vpa.controls(&container.name, resource) {
+            spec.to_mut().containers[index].resources.requests.set(resource, Quantity::count(1));
+        }
+    }
+    spec
+}
+
 /// Whether the pod will have containers that the input does not show.
-fn injects(applied: &Applied, target: super::autoscaled::Target<'_>) -> bool {
+fn injects(applied: &Applied, target: Target<'_>) -> bool {
     target
         .fate
         .pod
         .as_ref()
-        .is_some_and(|pod| !crate::admission::injection::markers(pod, applied.server(&target.row.namespace)).is_empty())
+        .is_some_and(|pod| !injection::markers(pod, applied.server(&target.row.namespace)).is_empty())
 }

@@ -1,10 +1,12 @@
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashMap;
 
 use super::Findings;
 use super::autoscaled::utilization;
 use crate::admission::Applied;
 use crate::autoscale::hpa;
-use crate::model::Kind;
+use crate::model::{Kind, Pod, Row, Selector};
 
 rule! {
     /// The selector of an HPA's target also catches another workload's pods.
@@ -52,26 +54,20 @@ rule! {
 
 fn check(applied: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
-    let (cluster, mut by_label) = (&applied.cluster, FxHashMap::<_, Vec<_>>::default());
-    let rows = applied
-        .rows()
-        .filter(|(row, fate)| !autoscaled.horizontals.is_empty() && !row.is_overridden && fate.replicas > 0);
-    for (row, pod) in rows.filter_map(|(row, fate)| Some((row, fate.pod.as_ref().filter(|pod| !pod.is_finished())?))) {
-        pod.labels
-            .iter()
-            .for_each(|label| by_label.entry((row.namespace.as_str(), label)).or_default().push((row, pod)));
-    }
-    for (horizontal, target) in
-        autoscaled.scaling().filter(|(it, _)| it.spec.metrics.iter().any(|metric| metric.kind.is_per_pod()))
-    {
+    let (cluster, index) = (&applied.cluster, LazyCell::new(|| ByLabel::new(applied)));
+    for (horizontal, target) in autoscaled.scaling() {
         let Some((selector, template)) = target.row.workload.selector.as_ref().zip(target.row.template.as_ref()) else {
             continue;
         };
-        let sharing = selector.labels.iter().filter_map(|label| by_label.get(&(target.row.namespace.as_str(), label)));
-        let mut candidates = sharing.min_by_key(|rows| rows.len()).into_iter().flatten();
-        let Some((other, pod)) = candidates.find(|(row, pod)| {
-            !row.workload.is(&target.row.workload) && !row.workload.is(template) && selector.matches(&pod.labels)
-        }) else {
+        let is_caught = |other: &&Member<'_>| {
+            let workload = &other.row.workload;
+            !workload.is(&target.row.workload) && !workload.is(template) && selector.matches(&other.pod.labels)
+        };
+        let lists = index.candidates(&target.row.namespace, selector).into_iter();
+        let caught = lists.filter_map(|list| list.iter().find(is_caught)).max_by_key(|other| other.is_scaled);
+        // Whatever its metrics, an HPA stops if it shares pods with another.
+        let reads_pods = horizontal.spec.metrics.iter().any(|metric| metric.kind.is_per_pod());
+        let Some(&Member { row: other, pod, is_scaled }) = caught.filter(|other| other.is_scaled || reads_pods) else {
             continue;
         };
 
@@ -79,9 +75,7 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
             utilization(metric).is_some() && hpa::pod_request(&pod.spec, metric, cluster.release).is_err()
         });
         let effect = match () {
-            () if other.head().kind != Kind::Pod && !cluster.hpas_of(other).is_empty() => {
-                "That has an HPA too, so both stop with AmbiguousSelector."
-            }
+            () if is_scaled => "That has an HPA too, so both stop with AmbiguousSelector.",
             () if fails => "They lack the request that it divides by, so while one exists the metric is <unknown>.",
             () => "Their usage is averaged in with the target's own.",
         };
@@ -92,5 +86,47 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
             )
             .why(format!("The selector of {} matches them. {effect}", target.row.head()))
             .fix("Select on a label that only the target's pods have.");
+    }
+}
+
+/// A workload that has pods.
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    row: &'a Row,
+    pod: &'a Pod,
+    is_scaled: bool,
+}
+
+/// By namespace, key and value. Those with an autoscaler come first.
+struct ByLabel<'a>(FxHashMap<[&'a str; 3], Vec<Member<'a>>>);
+
+impl<'a> ByLabel<'a> {
+    fn new(applied: &'a Applied) -> Self {
+        let cluster = &applied.cluster;
+        let rows = applied.rows().filter(|(row, fate)| !row.is_overridden && fate.replicas > 0);
+        let members = rows.filter_map(|(row, fate)| {
+            let has_scaler = || !cluster.hpas_of(row).is_empty() || !cluster.scaled_objects_of(row).is_empty();
+            let pod = fate.pod.as_ref().filter(|pod| !pod.is_finished())?;
+            Some(Member { row, pod, is_scaled: row.head().kind != Kind::Pod && has_scaler() })
+        });
+        let (scaled, others): (Vec<_>, Vec<_>) = members.partition(|member| member.is_scaled);
+        let mut index = FxHashMap::<_, Vec<_>>::default();
+        for member in scaled.into_iter().chain(others) {
+            for (key, value) in member.pod.labels.iter() {
+                index.entry([member.row.namespace.as_str(), key, value]).or_default().push(member);
+            }
+        }
+        Self(index)
+    }
+
+    /// The workloads that meet the selector's narrowest term, a list for each value that it allows.
+    fn candidates<'s>(&'s self, namespace: &'s str, selector: &'s Selector) -> Vec<&'s [Member<'s>]> {
+        let index: &FxHashMap<[&str; 3], Vec<Member<'s>>> = &self.0;
+        let with = |key: &'s str, value: &'s str| index.get(&[namespace, key, value]).map_or(&[][..], Vec::as_slice);
+        let of_labels = selector.labels.iter().map(|(key, value)| vec![with(key, value)]);
+        let lists = selector.expressions.iter().filter(|rule| rule.operator == "In");
+        let of_lists = lists.map(|rule| rule.values.iter().map(|value| with(&rule.key, value)).collect());
+        let size = |lists: &Vec<&[Member<'_>]>| lists.iter().map(|list| list.len()).sum::<usize>();
+        of_labels.chain(of_lists).min_by_key(size).unwrap_or_default()
     }
 }

@@ -68,7 +68,8 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 }
                 ..=76 => "The VPA aims near 85%, so requests shrink and replicas grow, over days, up to the maximum.",
                 77..=89 => {
-                    "That is near where the VPA aims, so a steady load can rest; a spiky one drifts to fewer, larger pods."
+                    "That is near where the VPA aims, so a steady load can rest; a spiky one drifts to fewer, larger \
+                     pods."
                 }
                 _ => "The VPA aims near 85%, so requests grow and replicas fall towards the minimum.",
             };
@@ -78,9 +79,17 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 ""
             };
             let resource = &metric.name;
-            findings.add(place, format!("{} and {} form a feedback loop on {resource}", horizontal.head, vertical.vpa.head))
-                .why(format!("The HPA holds usage at {percent}% of the request of {}, and the VPA rewrites that request. {drift}{pace}", moved.container.name))
-                .fix(format!("Use an AverageValue target, or leave {resource} out of the VPA's controlledResources. `podfit simulate` tries each."));
+            findings
+                .add(place, format!("{} and {} form a feedback loop on {resource}", horizontal.head, vertical.vpa.head))
+                .why(format!(
+                    "The HPA holds usage at {percent}% of the request of {}, and the VPA rewrites that request. \
+                     {drift}{pace}",
+                    moved.container.name
+                ))
+                .fix(format!(
+                    "Use an AverageValue target, or leave {resource} out of the VPA's controlledResources. `podfit \
+                     simulate` tries each."
+                ));
         }
     }
 }

@@ -1,8 +1,8 @@
 use super::Findings;
-use super::autoscaled::utilization;
+use super::autoscaled::{Controlled, utilization};
 use crate::admission::Applied;
 use crate::autoscale::vpa::Amounts;
-use crate::model::CPU;
+use crate::model::{CPU, UpdateMode};
 
 rule! {
     /// An HPA and a VPA form no loop, but one can still mislead the other.
@@ -69,9 +69,7 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                     .fix("Use an AverageValue target, or keep the boost short.");
                 continue;
             }
-            let Some(wanted) =
-                metric.target.average_value.filter(|_| vertical.config.mode != crate::model::UpdateMode::Off)
-            else {
+            let Some(wanted) = metric.target.average_value.filter(|_| vertical.config.mode != UpdateMode::Off) else {
                 continue;
             };
             let mut scaled = vertical.controlled().filter(|it| {
@@ -80,7 +78,7 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                     && it.limit > 0
                     && !it.is_requests_only
             });
-            let can_fall_below = |it: &super::autoscaled::Controlled<'_>| {
+            let can_fall_below = |it: &Controlled<'_>| {
                 let least =
                     Amounts::from_fn(|resource| if resource == it.resource { it.min_allowed.max(1) } else { 0 });
                 vertical.config.with_requests(it.index, &vertical.config.containers[it.index].template, least).limits
@@ -88,9 +86,17 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                     <= it.resource.amount(wanted)
             };
             if let Some(shrinking) = scaled.find(can_fall_below) {
-                findings.add(place, format!("{} can put the target of {} out of reach", vertical.vpa.head, horizontal.head))
-                    .why(format!("This is no loop, since the target ignores the request. But the {} limit of {} shrinks with its request, and below {wanted} usage can never reach the target.", metric.name, shrinking.container.name))
-                    .fix("Set minAllowed so that the limit stays above the target, or use controlledValues: RequestsOnly.");
+                findings
+                    .add(place, format!("{} can put the target of {} out of reach", vertical.vpa.head, horizontal.head))
+                    .why(format!(
+                        "This is no loop, since the target ignores the request. But the {} limit of {} shrinks with \
+                         its request, and below {wanted} usage can never reach the target.",
+                        metric.name, shrinking.container.name
+                    ))
+                    .fix(
+                        "Set minAllowed so that the limit stays above the target, or use controlledValues: \
+                         RequestsOnly.",
+                    );
             }
         }
     }

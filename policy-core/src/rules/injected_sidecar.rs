@@ -1,8 +1,7 @@
 use policy_api::Severity;
 
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::injection;
+use crate::admission::{Applied, injection};
 
 rule! {
     /// A label or annotation asks for a sidecar, so the manifest is not the whole pod.
@@ -46,9 +45,16 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                 }
                 None => (String::new(), format!("namespace {}", row.namespace)),
             };
-            findings.add(template.head.field(path), format!("The manifest of {} is not the whole pod", row.head()))
-                .why(format!("{key} on {holder} asks for a sidecar, which can change the QoS class and counts against quotas."))
-                .fix(format!("Declare it in a Scenario: injectedSidecars: [{{injector: {injector}, container: {{name: {}, resources: …}}}}]", marker.container));
+            findings
+                .add(template.head.field(path), format!("The manifest of {} is not the whole pod", row.head()))
+                .why(format!(
+                    "{key} on {holder} asks for a sidecar, which can change the QoS class and counts against quotas."
+                ))
+                .fix(format!(
+                    "Declare it in a Scenario: injectedSidecars: [{{injector: {injector}, container: {{name: {}, \
+                     resources: …}}}}]",
+                    marker.container
+                ));
         }
     }
     for scenario in applied.cluster.sources.iter().flat_map(|source| &source.scenarios) {

@@ -4,7 +4,7 @@ use policy_api::plugin::Remark;
 use policy_api::{Finding, ObjectName, Pace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Findings, Sifted, duplicate_object, quota_exceeded, rollout_slowed, rollout_stalls};
+use super::{Findings, Sifted, draft_all, duplicate_object, quota_exceeded, rollout_slowed, rollout_stalls};
 use crate::admission::Applied;
 use crate::diff::{Comparison, Holdup, Overdraft};
 
@@ -14,14 +14,11 @@ type Key = (String, Option<ObjectName>, String);
 pub(crate) fn introduced(comparison: &Comparison, remarks: &[Remark]) -> Sifted {
     let Comparison { old, new, pairs, overdrafts, .. } = comparison;
     let mut known = FxHashMap::<Key, usize>::default();
-    let mut before = super::draft(old);
-    super::remarks::add(&mut before, old, 0, remarks);
-    let before = before.locate();
+    let before = draft_all(old, remarks, 0).locate();
     before.findings.iter().for_each(|finding| *known.entry(key(finding)).or_default() += 1);
     let name = |place: usize| new.cluster.name_of(new.cluster.rows[place].head());
 
-    let mut findings = super::draft(new);
-    super::remarks::add(&mut findings, new, old.cluster.rows.len(), remarks);
+    let mut findings = draft_all(new, remarks, old.cluster.rows.len());
     // What is said of a workload here supersedes a finding on its next rollout that is no worse.
     let mut held_up = FxHashMap::default();
     for (place, holdup) in pairs.iter().filter_map(|pair| pair.new.zip(pair.holdup.as_ref())) {
@@ -63,8 +60,14 @@ fn add_overdraft(findings: &mut Findings<'_>, Overdraft { quota, balance, at_res
     let (head, key, hard, used) = (&quota.head, &balance.key, balance.hard, balance.used);
     findings.rule = &quota_exceeded::RULE;
     findings
-        .add(head.field(format!("spec.hard[{key}]")), format!("{head} allows {hard} of {key}, and the pods that stay take {used}"))
-        .why("They keep running, but no pod that is charged to it can be created or replaced until use falls below the limit.")
+        .add(
+            head.field(format!("spec.hard[{key}]")),
+            format!("{head} allows {hard} of {key}, and the pods that stay take {used}"),
+        )
+        .why(
+            "They keep running, but no pod that is charged to it can be created or replaced until use falls below \
+             the limit.",
+        )
         .fix(format!("Raise the quota's {key} to {at_rest}, or shrink the workloads in the same change."));
 }
 
@@ -82,5 +85,9 @@ fn gist(finding: &Finding) -> String {
         rule if rule == quota_exceeded::RULE.name => finding.message.split(", used: ").next().unwrap_or_default(),
         _ => &finding.message,
     };
-    message.split_inclusive('[').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect()
+    without_indexes(message)
+}
+
+pub(super) fn without_indexes(text: &str) -> String {
+    text.split_inclusive('[').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect()
 }

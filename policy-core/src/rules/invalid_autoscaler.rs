@@ -4,6 +4,7 @@ use super::Findings;
 use super::autoscaled::needs_only_a_gate;
 use crate::admission::Applied;
 use crate::autoscale::{hpa, keda, vpa};
+use crate::prose::{capitalised, listed};
 
 rule! {
     /// An HPA, a VPA or a ScaledObject is refused.
@@ -52,8 +53,8 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
     let scenario = cluster.sources.iter().flat_map(|source| &source.scenarios).last();
     if let Some((scenario, error)) = scenario.zip(vpa::Flags::of(&cluster.scenario).err()) {
         findings
-            .add(scenario.head.field("spec.vpaFlags"), crate::prose::capitalised(&error.message))
+            .add(scenario.head.field("spec.vpaFlags"), capitalised(&error.message))
             .why("The VPAs are judged with the default flags instead.")
-            .fix(format!("Correct it. {}", crate::prose::listed(&error.choices)).trim_end());
+            .fix(format!("Correct it. {}", listed(&error.choices)).trim_end());
     }
 }

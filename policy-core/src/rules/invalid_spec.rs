@@ -1,6 +1,5 @@
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::Step;
+use crate::admission::{Applied, Step};
 use crate::model::Kind;
 
 rule! {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use policy_api::Severity;
 
 use super::Findings;
-use super::findings::Draft;
+use super::draft::Draft;
 use crate::admission::Applied;
 use crate::kubelet::managers::{Claims, Policies};
 use crate::manifest::Place;

@@ -1,6 +1,5 @@
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::Step;
+use crate::admission::{Applied, Step};
 
 rule! {
     /// A pod is outside a LimitRange's minimum, maximum or ratio.

@@ -82,7 +82,10 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 format!("{} migrates pods up to {}, which {limits} {verb}", class.head, ladder.describe(index)),
             )
             .severity(severity)
-            .why("A migration starts with a scale-up, which a full quota stops. Pods that spilled stay on the lower rungs.")
+            .why(
+                "A migration starts with a scale-up, which a full quota stops. Pods that spilled stay on the lower \
+                 rungs.",
+            )
             .fix("Raise the limit, or expect pods to move up only as that rung's nodes go away.");
     }
 }

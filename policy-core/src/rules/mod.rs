@@ -1,6 +1,8 @@
 //! One file a finding. A rule's doc comment is its documentation everywhere, and its example is run as a test.
 
+// What the rules share, and what becomes of their findings.
 mod autoscaled;
+mod draft;
 mod findings;
 mod introduced;
 mod kubelets;
@@ -29,8 +31,12 @@ pub(crate) struct Rule {
 /// Declares the file's rule. The first paragraph is its summary, and `check` is the file's function of that name.
 macro_rules! rule {
     ($(#[doc = $line:literal])+ $name:literal, $severity:ident) => {
-        pub(super) const RULE: super::Rule =
-            super::Rule { name: $name, severity: policy_api::Severity::$severity, doc: concat!($($line, "\n"),+), check };
+        pub(super) const RULE: super::Rule = super::Rule {
+            name: $name,
+            severity: policy_api::Severity::$severity,
+            doc: concat!($($line, "\n"),+),
+            check,
+        };
     };
 }
 
@@ -40,6 +46,7 @@ macro_rules! rules {
     };
 }
 
+// Declared apart from the list below, because rustfmt does not follow a `mod` that a macro writes.
 mod affinity_as_fallback;
 mod autoscaler_target;
 mod best_effort_memory_policy;
@@ -224,17 +231,18 @@ impl Rule {
 
 /// In input order. Adds what the rules took for granted to `assumptions`.
 pub(crate) fn run(applied: &Applied, remarks: &[Remark], assumptions: &mut Assumptions) -> Sifted {
-    let mut findings = draft(applied);
-    remarks::add(&mut findings, applied, 0, remarks);
+    let mut findings = draft_all(applied, remarks, 0);
     findings.assumptions.drain(..).for_each(|assumption| assumptions.add(assumption));
     findings.locate()
 }
 
-fn draft(applied: &Applied) -> Findings<'_> {
+/// `first_row` is the id that plugins know the first row of this side by.
+fn draft_all<'a>(applied: &'a Applied, remarks: &[Remark], first_row: usize) -> Findings<'a> {
     let mut findings = Findings::new(applied);
     for rule in ALL {
         findings.rule = rule;
         (rule.check)(applied, &mut findings);
     }
+    remarks::add(&mut findings, applied, first_row, remarks);
     findings
 }

@@ -51,12 +51,14 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 .filter(|_| typed.ends_with('m') || bytes >= 16.0);
             (
                 format!("{bytes} bytes"),
-                "A small m is a thousandth, and no suffix means bytes. The server accepts it, and no container can run in it.",
+                "A small m is a thousandth, and no suffix means bytes. The server accepts it, and no container can \
+                 run in it.",
                 meant,
             )
         };
         let draft = findings.add(place, format!("{resource}: {typed} is {reading}")).why(why);
-        match meant {
+        // A number with an exponent takes no suffix.
+        match meant.filter(|meant| meant.parse::<Quantity>().is_ok()) {
             Some(meant) => draft.fix(format!("Did you mean {meant}?")).retype(&fault.span, typed, &meant),
             None => draft.fix(if names::is_bytes(resource) {
                 "Add a suffix such as Mi or Gi."

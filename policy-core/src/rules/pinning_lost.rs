@@ -45,7 +45,13 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
         let lost = listed(site.claims.lost_to_gate(&container).map(|name| if name == CPU { "CPUs" } else { name }));
         let way = site.claims.policies.release.way_to(Gate::PodLevelResourceManagers);
         site.report(findings, pod.place, format!("This costs {container} of {} its exclusive {lost}", pod.head))
-            .why("Without PodLevelResourceManagers the static policies skip a pod that has spec.resources, and say nothing.")
-            .fix(format!("The kubelet needs {way}. Otherwise remove spec.resources and give every container requests equal to its limits."));
+            .why(
+                "Without PodLevelResourceManagers the static policies skip a pod that has spec.resources, and say \
+                 nothing.",
+            )
+            .fix(format!(
+                "The kubelet needs {way}. Otherwise remove spec.resources and give every container requests equal to \
+                 its limits."
+            ));
     });
 }

@@ -108,7 +108,8 @@ fn judge(survey: &Survey<'_>, class: &ComputeClass, ladder: &Ladder, id: usize) 
             let spelt = |amount| Room::quantity(resource, amount).readable(resource).to_string();
             let (asked, most) = (spelt(kin.requests.get(resource)?), spelt(most));
             let fix = format!(
-                "Add a rung with more {resource}, or request less: the pod asks for {asked}, and a node has at most {most} free."
+                "Add a rung with more {resource}, or request less: the pod asks for {asked}, and a node has at most \
+                 {most} free."
             );
             ("spec.containers[0].resources", fix)
         }

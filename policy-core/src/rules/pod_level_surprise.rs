@@ -1,8 +1,7 @@
 use policy_api::{QosClass, Severity};
 
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::qos;
+use crate::admission::{Applied, qos};
 use crate::model::{Gate, PodSpec};
 
 rule! {
@@ -59,9 +58,13 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                 .why("When spec.resources is present it alone decides the class, even if it is empty.")
                 .fix("Remove it.");
         } else if let Some(indent) = indent {
-            findings.add(place, format!("These resources are those of the whole pod of {head}, not of its container"))
+            findings
+                .add(place, format!("These resources are those of the whole pod of {head}, not of its container"))
                 .severity(Severity::Info)
-                .why("Level with `containers`, it is valid as pod-level resources, which LimitRanges, autoscalers and resizes treat differently.")
+                .why(
+                    "Level with `containers`, it is valid as pod-level resources, which LimitRanges, autoscalers and \
+                     resizes treat differently.",
+                )
                 .fix(indent);
         }
     }

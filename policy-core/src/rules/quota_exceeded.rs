@@ -1,6 +1,5 @@
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::Step;
+use crate::admission::{Applied, Step};
 
 rule! {
     /// A ResourceQuota has no room for some of a workload's pods.

@@ -1,6 +1,5 @@
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::Step;
+use crate::admission::{Applied, Step};
 
 rule! {
     /// A ResourceQuota counts CPU or memory, and a container does not say how much it needs.

@@ -33,7 +33,10 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                 role.head.field(format!("rules[{}].resources", rule.index)),
                 format!("{} bundles pods/resize with {verbs} on pods", role.head),
             )
-            .why("A resize needs no write access to pods. pods/resize changes only sizes, whereas writing to pods can run other code with their secrets, or stop them.")
+            .why(
+                "A resize needs no write access to pods. pods/resize changes only sizes, whereas writing to pods can \
+                 run other code with their secrets, or stop them.",
+            )
             .fix("Keep only get, list and watch on pods. If a subject needs more, grant that in a role of its own.");
     }
 }

@@ -1,5 +1,4 @@
-use super::Findings;
-use super::stuck;
+use super::{Findings, stuck};
 use crate::admission::Applied;
 
 rule! {

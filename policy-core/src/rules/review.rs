@@ -2,12 +2,12 @@
 
 use policy_api::plugin::Remark;
 use policy_api::{Finding, Outcome, Severity, Unanswerable};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::introduced::key;
+use super::introduced::{key, without_indexes};
 use super::{
-    Findings, heap_exceeds_limit, invalid_spec, memory_needs_restart, quota_exceeded, resize_deferred, resize_failing,
-    resize_infeasible, resize_restarts, unused_suppression,
+    Findings, draft_all, heap_exceeds_limit, invalid_spec, memory_needs_restart, quota_exceeded, resize_deferred,
+    resize_failing, resize_infeasible, resize_restarts, unused_suppression,
 };
 use crate::admission::Applied;
 use crate::kubelet::restarts::{self, Effect, Pair};
@@ -18,7 +18,7 @@ use crate::runtime;
 
 pub(crate) struct Concern {
     pub(crate) finding: Finding,
-    /// It would not be there but for the request.
+    /// It would not be there, or not as severe, but for the request.
     pub(crate) is_new: bool,
 }
 
@@ -36,23 +36,26 @@ pub(crate) fn of_object<'a>(
         let (rule, object, gist) = key(finding);
         let is_subject =
             object.as_ref().is_some_and(|it| it.kind == head.kind.name() && it.name == head.meta.name.as_str());
-        (rule, object, if is_subject { finding.field.clone() } else { gist })
+        (rule, object, if is_subject { without_indexes(&finding.field) } else { gist })
     };
     // What a quota holds now says little about the time at which a CronJob runs.
     let is_passing = |finding: &Finding| head.kind == Kind::CronJob && finding.rule == quota_exceeded::RULE.name;
-    let judge = |side: &Applied, first_row: usize| {
-        let mut findings = super::draft(side);
-        super::remarks::add(&mut findings, side, first_row, remarks);
-        located(findings)
-    };
-    let findings = judge(after, 0);
-    let mut known = FxHashSet::default();
+    let findings = located(draft_all(after, remarks, 0));
+    let mut known = FxHashMap::<_, Vec<Severity>>::default();
     if findings.iter().any(|finding| is_update || !is_own(finding)) {
-        known.extend(judge(before()?, after.cluster.rows.len()).iter().map(identity));
+        for finding in located(draft_all(before()?, remarks, after.cluster.rows.len())) {
+            known.entry(identity(&finding)).or_default().push(finding.severity);
+        }
     }
+    // Each earlier finding excuses one that is no more severe.
+    let mut excuse = |finding: &Finding| {
+        let earlier = known.get_mut(&identity(finding))?;
+        let place = (0..earlier.len()).filter(|at| earlier[*at] >= finding.severity).min_by_key(|at| earlier[*at])?;
+        Some(earlier.swap_remove(place))
+    };
     let concerns = findings
         .into_iter()
-        .map(|finding| Concern { is_new: !known.contains(&identity(&finding)) && !is_passing(&finding), finding });
+        .map(|finding| Concern { is_new: excuse(&finding).is_none() && !is_passing(&finding), finding });
     Ok(concerns.filter(|concern| concern.is_new || is_own(&concern.finding)).collect())
 }
 
@@ -78,7 +81,8 @@ pub(crate) fn of_resize(applied: &Applied, verdict: &Verdict<'_>) -> Vec<Concern
             cuts_memory |= new_limit.is_some() && (old_limit.is_none() || new_limit < old_limit);
         }
     }
-    // Neither a patch that leaves a stuck resize as it is, nor more memory that is still too little, makes anything worse.
+    // Neither a patch that leaves a stuck resize as it is, nor more memory that is still too little, makes anything
+    // worse.
     let is_change = verdict.asked.spec != verdict.subject.pod.spec;
     let is_new = |finding: &Finding| is_change && (cuts_memory || finding.rule != heap_exceeds_limit::RULE.name);
     located(findings).into_iter().map(|finding| Concern { is_new: is_new(&finding), finding }).collect()

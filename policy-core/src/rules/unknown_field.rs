@@ -1,9 +1,12 @@
 use policy_api::Severity;
+use serde_json::json;
 
 use super::Findings;
 use crate::admission::Applied;
+use crate::manifest::schema::{Shape, Struct};
+use crate::manifest::{self, Node, Rereader};
 use crate::model::strict::{self, Advice, Fault, FaultKind};
-use crate::model::{Head, Kind, Selector};
+use crate::model::{Head, Kind, Release, Selector};
 use crate::prose::clipped;
 
 rule! {
@@ -30,6 +33,7 @@ rule! {
 }
 
 fn check(applied: &Applied, findings: &mut Findings<'_>) {
+    let mut sources = Rereader::default();
     for (head, fault, place) in findings.faults() {
         let FaultKind::Unknown { key, advice, releases, tolerated } = &fault.kind else { continue };
         // One edit moves all the labels that stand directly under a quota's selector, so the first of them has it.
@@ -45,7 +49,10 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
         }
         draft.why(match head.kind {
             Kind::Scenario => "It has no effect.",
-            _ => "kubectl's strict validation refuses the object. A client without it, such as Helm, drops the field instead.",
+            _ => {
+                "kubectl's strict validation refuses the object. A client without it, such as Helm, drops the field \
+                 instead."
+            }
         });
         if head.kind.is_capacity_object() {
             draft.why(of_capacity_object(applied, head, fault));
@@ -61,6 +68,9 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
         if let Some(Advice::Rename(name)) = advice
             && !name.starts_with("host")
             && !name.to_ascii_lowercase().contains("privilege")
+            && let Some((object, schema)) = sources.object(&head.origin).zip(Struct::named(head.kind.name()))
+            && let Some((value, holder)) = unknown_value(object, schema, fault)
+            && can_hold(holder, name, value, applied.cluster.release)
         {
             draft.retype(&fault.span, key, name);
         }
@@ -68,6 +78,34 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
             draft.severity(Severity::Warning).why("podfit reads the object without it.");
         }
     }
+}
+
+/// What stands under the fault's key, and the struct that has no such field.
+fn unknown_value<'t>(node: Node<'t>, schema: &'static Struct, fault: &Fault) -> Option<(Node<'t>, &'static Struct)> {
+    node.pairs().find_map(|(key, value)| {
+        if key.span() == fault.span {
+            return Some((value, schema));
+        }
+        let within = |node: Node<'t>, shape: &Shape| unknown_value(node, shape.as_struct()?, fault);
+        match &schema.field(key.as_str()?)?.shape {
+            Shape::List(shape) => value.items().find_map(|item| within(item, shape)),
+            Shape::Map(shape) => value.entries().find_map(|(_, entry)| within(entry, shape)),
+            shape => within(value, shape),
+        }
+    })
+}
+
+/// Whether the server would decode the value under that key: `port: 80` cannot become `ports: 80`.
+fn can_hold(holder: &'static Struct, key: &str, value: Node<'_>, release: Release) -> bool {
+    // Only `autoscaling/v1` has such a field, and the table at hand is that of `v2`.
+    if holder.field(key).is_none() {
+        return value.as_integer().is_some();
+    }
+    let text = json!({ key: value.to_json() }).to_string();
+    let faults = manifest::parse_json(&text).and_then(|tree| Some(strict::check(tree.root()?, holder, false)));
+    // A slip further in is mended in its turn.
+    let is_slip = |fault: &Fault| matches!(fault.kind, FaultKind::Unknown { advice: Some(Advice::Rename(_)), .. });
+    faults.is_some_and(|faults| !faults.iter().any(|it| it.applies_in(release) && it.refuses() && !is_slip(it)))
 }
 
 fn is_misplaced(fault: &Fault) -> bool {

@@ -47,11 +47,16 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 .add(place, format!("There is no kind {kind:?}"))
                 .why("A kind is made of ASCII letters and digits.")
                 .fix("Type it again."),
-            Trouble::BareArray => findings.add(place, "This is a bare list of objects, which kubectl refuses")
+            Trouble::BareArray => findings
+                .add(place, "This is a bare list of objects, which kubectl refuses")
                 .why("A document is one object.")
                 .fix(r#"Wrap it: {"apiVersion": "v1", "kind": "List", "items": […]}."#),
-            Trouble::NoKind => findings.add(place, "This document has no kind, and is not a fragment that podfit knows")
-                .why("A fragment is told by its shape: a template, a pod spec, containers, resources, rungs, or the spec of an autoscaler, a quota, a LimitRange or a ComputeClass.")
+            Trouble::NoKind => findings
+                .add(place, "This document has no kind, and is not a fragment that podfit knows")
+                .why(
+                    "A fragment is told by its shape: a template, a pod spec, containers, resources, rungs, or the \
+                     spec of an autoscaler, a quota, a LimitRange or a ComputeClass.",
+                )
                 .fix("Add apiVersion and kind, or give the whole object."),
             _ => continue,
         };

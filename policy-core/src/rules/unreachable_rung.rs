@@ -46,7 +46,10 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 let lacks_spot = class.priorities[index].spot == Some(true) && class.priorities[earlier].spot.is_none();
                 findings
                     .add(place, format!("{rung} is never reached, because {} has its nodes", ladder.describe(earlier)))
-                    .why("A pool belongs to the first rung that it matches. When that rung fails, this one has nothing else to try.")
+                    .why(
+                        "A pool belongs to the first rung that it matches. When that rung fails, this one has \
+                         nothing else to try.",
+                    )
                     .fix(if lacks_spot {
                         "Set `spot: false` on that rung. Without it, that rung matches Spot pools too."
                     } else {

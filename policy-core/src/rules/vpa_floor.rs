@@ -1,4 +1,5 @@
 use super::Findings;
+use super::autoscaled::Controlled;
 use crate::admission::Applied;
 use crate::autoscale::vpa::Resource;
 
@@ -38,7 +39,7 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
     for vertical in autoscaled.patching() {
         let floor = vertical.config.floor();
-        let is_below = |it: &super::autoscaled::Controlled<'_>| {
+        let is_below = |it: &Controlled<'_>| {
             let (floor, stated) = (floor[it.resource], it.request.max(it.min_allowed));
             (it.max_allowed == 0 || it.max_allowed > stated)
                 && ((1..floor).contains(&stated) || (1..floor).contains(&it.min_allowed))
@@ -47,8 +48,21 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
             continue;
         };
         let (resource, floor) = (it.resource.name(), it.shown(floor[it.resource]));
-        findings.add(vertical.policy_place(it.container, "minAllowed"), format!("{} never recommends less than {floor} of {resource} for {}", vertical.vpa.head, it.container.name))
-            .why("That is its share of the recommender's floor for a pod, which minAllowed cannot lower. A smaller container grows to it.")
-            .fix("Set maxAllowed, or lower the recommender's --pod-recommendation-min-cpu-millicores and --pod-recommendation-min-memory-mb.");
+        findings
+            .add(
+                vertical.policy_place(it.container, "minAllowed"),
+                format!(
+                    "{} never recommends less than {floor} of {resource} for {}",
+                    vertical.vpa.head, it.container.name
+                ),
+            )
+            .why(
+                "That is its share of the recommender's floor for a pod, which minAllowed cannot lower. A smaller \
+                 container grows to it.",
+            )
+            .fix(
+                "Set maxAllowed, or lower the recommender's --pod-recommendation-min-cpu-millicores and \
+                 --pod-recommendation-min-memory-mb.",
+            );
     }
 }

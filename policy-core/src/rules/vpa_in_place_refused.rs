@@ -1,7 +1,6 @@
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::{self, qos};
-use crate::autoscale::vpa::Amounts;
+use crate::admission::{self, Applied, qos};
+use crate::autoscale::vpa::{Amounts, Size};
 use crate::model::UpdateMode;
 
 rule! {
@@ -46,10 +45,7 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
         for it in vertical.controlled().filter(|it| it.can_move()) {
             let resources = &mut resized.containers[it.index].resources;
             let lower = Amounts::from_fn(|resource| if resource == it.resource { (it.request - 1).max(1) } else { 0 });
-            vertical
-                .config
-                .with_requests(it.index, &crate::autoscale::vpa::Size::of(resources), lower)
-                .write(resources);
+            vertical.config.with_requests(it.index, &Size::of(resources), lower).write(resources);
         }
         let (before, after) = (qos::of(pod, release), qos::compute(&resized, release));
         let (why, fix) = match admission::resize::obstacle(pod, release) {
@@ -57,7 +53,8 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
             None if before == after => continue,
             None => (
                 format!(
-                    "Its patch would turn a {before} pod {after}, which a resize may not do. That lasts until the pod is replaced by one that the VPA has sized."
+                    "Its patch would turn a {before} pod {after}, which a resize may not do. That lasts until the \
+                     pod is replaced by one that the VPA has sized."
                 ),
                 format!("Make the template {after}, so that pods start in the class that the VPA keeps."),
             ),

@@ -48,8 +48,13 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
             let (head, name, place) =
                 (&vertical.vpa.head, &it.container.name, vertical.policy_place(it.container, "controlledResources"));
             if it.resource == Resource::Memory && (it.min_allowed == 0 || it.max_allowed == 0) {
-                findings.add(place, format!("{head} sizes the memory of {name}, which runs a JVM"))
-                    .why(format!("The hint is {}. The VPA sees the process and not the heap: a fixed heap can end up above a shrunk limit, and a relative one grows with each raise.", process.sign))
+                findings
+                    .add(place, format!("{head} sizes the memory of {name}, which runs a JVM"))
+                    .why(format!(
+                        "The hint is {}. The VPA sees the process and not the heap: a fixed heap can end up above a \
+                         shrunk limit, and a relative one grows with each raise.",
+                        process.sign
+                    ))
                     .fix("Leave memory out of controlledResources, or set both minAllowed and maxAllowed for it.");
             } else if it.resource == Resource::Cpu
                 && it.limit > 0
@@ -57,9 +62,13 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
                 && it.min_allowed == 0
                 && vertical.vpa.boost_for(name).is_none()
             {
-                findings.add(place, format!("{head} will shrink the CPU limit that {name} starts under"))
+                findings
+                    .add(place, format!("{head} will shrink the CPU limit that {name} starts under"))
                     .severity(Severity::Info)
-                    .why("A JVM needs a burst of CPU to start, too short to reach the 90th percentile. Throttled, it can fail its probes.")
+                    .why(
+                        "A JVM needs a burst of CPU to start, too short to reach the 90th percentile. Throttled, it \
+                         can fail its probes.",
+                    )
                     .fix("Add a startupBoost, set minAllowed for cpu, or drop the CPU limit.");
             }
         }

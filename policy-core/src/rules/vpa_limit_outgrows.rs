@@ -1,12 +1,13 @@
 use super::Findings;
+use super::autoscaled::Controlled;
 use crate::admission::Applied;
 use crate::autoscale::vpa::Amounts;
 
 rule! {
     /// A VPA scales a limit in proportion, past `maxAllowed`.
     ///
-    /// `maxAllowed` bounds the request. The limit keeps its ratio to the request and nothing caps it, not a quota and
-    /// not the node.
+    /// `maxAllowed` bounds the request. The limit keeps its ratio to the request, and only a LimitRange caps it: not a
+    /// quota, and not the node.
     ///
     /// ```yaml
     /// apiVersion: apps/v1
@@ -37,13 +38,16 @@ rule! {
     "vpa-limit-outgrows", Info
 }
 
-fn check(_: &Applied, findings: &mut Findings<'_>) {
+fn check(applied: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
     for vertical in autoscaled.patching() {
-        let Some(it) = vertical.controlled().find(|it| !it.is_requests_only && it.request > 0 && it.limit > it.request)
-        else {
-            continue;
+        let ranges = applied.server(&vertical.target.row.namespace).limit_ranges;
+        let can_outgrow = |it: &Controlled<'_>| {
+            // The VPA holds the request down so that the limit stays within a LimitRange.
+            let is_capped = ranges.iter().flat_map(|range| &range.items).any(|item| item.max.has(it.resource.name()));
+            !it.is_requests_only && it.request > 0 && it.limit > it.request && !is_capped
         };
+        let Some(it) = vertical.controlled().find(can_outgrow) else { continue };
         let (resource, name) = (it.resource.name(), &it.container.name);
         let most = Amounts::from_fn(|resource| if resource == it.resource { it.max_allowed } else { 0 });
         let reach = match it.max_allowed {

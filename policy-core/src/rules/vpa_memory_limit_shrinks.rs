@@ -1,4 +1,5 @@
 use super::Findings;
+use super::autoscaled::Controlled;
 use crate::admission::Applied;
 use crate::autoscale::vpa::Resource;
 
@@ -37,14 +38,24 @@ rule! {
 fn check(_: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
     for vertical in autoscaled.patching() {
-        let is_tight =
-            |it: &super::autoscaled::Controlled<'_>| it.limit > 0 && it.limit - it.request <= it.request / 10;
+        let is_tight = |it: &Controlled<'_>| it.limit > 0 && it.limit - it.request <= it.request / 10;
         let unguarded = vertical
             .controlled()
             .filter(|it| it.resource == Resource::Memory && !it.is_requests_only && it.min_allowed == 0);
         for it in unguarded.filter(is_tight) {
-            findings.add(vertical.policy_place(it.container, "minAllowed"), format!("{} will shrink the memory limit of {} to just above its usual peak", vertical.vpa.head, it.container.name))
-                .why(format!("The limit, now {}, follows the request down to 15% above the 90th percentile of daily peaks. A rarer peak is an OOM kill.", it.shown(it.limit)))
+            findings
+                .add(
+                    vertical.policy_place(it.container, "minAllowed"),
+                    format!(
+                        "{} will shrink the memory limit of {} to just above its usual peak",
+                        vertical.vpa.head, it.container.name
+                    ),
+                )
+                .why(format!(
+                    "The limit, now {}, follows the request down to 15% above the 90th percentile of daily peaks. A \
+                     rarer peak is an OOM kill.",
+                    it.shown(it.limit)
+                ))
                 .fix("Set minAllowed for memory to what the rare peak needs, or use controlledValues: RequestsOnly.");
         }
     }

@@ -1,5 +1,7 @@
 use super::Findings;
-use crate::admission::Applied;
+use super::autoscaled::Controlled;
+use crate::admission::{Applied, totals};
+use crate::model::Section;
 
 rule! {
     /// A VPA sizes the containers of a pod that has pod-level resources.
@@ -37,7 +39,17 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
     for vertical in autoscaled.patching() {
         let Some(pod) = vertical.target.spec.pod_level() else { continue };
-        if vertical.controlled().any(|it| pod.requests.has(it.resource.name()) || pod.limits.has(it.resource.name())) {
+        let greatest = vertical.at_max_allowed();
+        let requested = totals::of_containers(&greatest, Section::Requests);
+        let can_exceed = |it: Controlled<'_>| {
+            let resource = it.resource.name();
+            let Some(budget) = pod.requests.get(resource).or(pod.limits.get(resource)) else { return false };
+            let own_limit = greatest.containers[it.index].resources.limits.get(resource);
+            it.max_allowed == 0
+                || requested.get(resource) > Some(budget)
+                || pod.limits.get(resource).is_some_and(|limit| own_limit > Some(limit))
+        };
+        if vertical.controlled().any(can_exceed) {
             findings
                 .add(
                     vertical.mode_place(),

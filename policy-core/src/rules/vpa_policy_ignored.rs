@@ -1,8 +1,7 @@
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::injection;
-use crate::model::ContainerPolicy;
-use crate::prose::{choose, listed};
+use crate::admission::{Applied, injection};
+use crate::model::{ContainerPolicy, Kind};
+use crate::prose::{choose, closest, listed};
 
 rule! {
     /// Part of a VPA's `containerPolicies` has no effect.
@@ -40,9 +39,7 @@ rule! {
 }
 
 fn check(applied: &Applied, findings: &mut Findings<'_>) {
-    for (row, fate) in
-        applied.rows().filter(|(row, _)| !row.is_overridden && row.head().kind != crate::model::Kind::Pod)
-    {
+    for (row, fate) in applied.rows().filter(|(row, _)| !row.is_overridden && row.head().kind != Kind::Pod) {
         let Some((vpa, pod)) = applied.cluster.vpa_of(row).zip(fate.pod.as_ref()) else { continue };
         let is_whole =
             row.head().filled_in.is_none() && injection::markers(pod, applied.server(&row.namespace)).is_empty();
@@ -68,7 +65,7 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                 // Turning off a sidecar that something else injects is usual, so there only a near miss counts.
                 None if name != "*"
                     && is_whole
-                    && (!policy.is_off() || crate::prose::closest(name, names.iter().copied()).is_some()) =>
+                    && (!policy.is_off() || closest(name, names.iter().copied()).is_some()) =>
                 {
                     (
                         "is ignored".to_owned(),

@@ -1,8 +1,7 @@
 use policy_api::{QosClass, Severity};
 
 use super::Findings;
-use crate::admission::Applied;
-use crate::admission::qos;
+use crate::admission::{Applied, qos};
 use crate::autoscale::vpa::Resource;
 
 rule! {

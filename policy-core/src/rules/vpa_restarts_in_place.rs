@@ -40,9 +40,18 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
     for vertical in autoscaled.patching().filter(|it| it.config.mode.resizes()) {
         for it in vertical.controlled().filter(|it| it.can_move() && it.container.restarts_for(it.resource.name())) {
             let (resource, name) = (it.resource.name(), &it.container.name);
-            findings.add(vertical.mode_place(), format!("Each new {resource} target of {} restarts {name}", vertical.vpa.head))
-                .why(format!("Its resizePolicy for {resource} is RestartContainer. A resize is not an eviction, so no PodDisruptionBudget holds it back."))
-                .fix(format!("Leave {resource} out of controlledResources, or use mode Recreate, which respects budgets."));
+            findings
+                .add(
+                    vertical.mode_place(),
+                    format!("Each new {resource} target of {} restarts {name}", vertical.vpa.head),
+                )
+                .why(format!(
+                    "Its resizePolicy for {resource} is RestartContainer. A resize is not an eviction, so no \
+                     PodDisruptionBudget holds it back."
+                ))
+                .fix(format!(
+                    "Leave {resource} out of controlledResources, or use mode Recreate, which respects budgets."
+                ));
         }
     }
 }

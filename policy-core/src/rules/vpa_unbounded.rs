@@ -1,11 +1,10 @@
 use policy_api::Severity;
 
 use super::Findings;
-use crate::admission::Applied;
 use crate::admission::quota::Bill;
-use crate::admission::totals;
-use crate::autoscale::vpa::{Amounts, Resource};
-use crate::model::{Pod, PodSpec};
+use crate::admission::{Applied, totals};
+use crate::autoscale::vpa::Resource;
+use crate::model::Pod;
 use crate::prose::listed;
 
 rule! {
@@ -48,7 +47,7 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
     for vertical in autoscaled.patching() {
         let (head, target) = (&vertical.vpa.head, vertical.target);
         let Some((first, pod)) = vertical.controlled().next().zip(target.fate.pod.as_ref()) else { continue };
-        let greatest = Pod { spec: at_max_allowed(vertical).into(), ..pod.clone() };
+        let greatest = Pod { spec: vertical.at_max_allowed().into(), ..pod.clone() };
         let requests = totals::effective(&greatest.spec).requests;
         let beyond_node = Resource::BOTH.into_iter().zip(largest).find_map(|(resource, largest)| {
             let (request, largest) =
@@ -80,17 +79,10 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
             None if !open.is_empty() => findings.add(place, format!("{head} has no maxAllowed for {open}")),
             None => continue,
         };
-        draft.why("The VPA consults neither nodes nor quotas. A pod that it has made too large stays Pending or is refused, and the updater never sees it.");
+        draft.why(
+            "The VPA consults neither nodes nor quotas. A pod that it has made too large stays Pending or is \
+             refused, and the updater never sees it.",
+        );
         draft.fix("Set maxAllowed for each container, within the largest node and the quota.");
     }
-}
-
-fn at_max_allowed(vertical: &super::autoscaled::Vertical<'_>) -> PodSpec {
-    let mut spec = vertical.target.spec.clone();
-    for (index, (container, config)) in spec.containers.iter_mut().zip(&vertical.config.containers).enumerate() {
-        let most =
-            Amounts::from_fn(|resource| if config.controls(resource) { config.recommender_max[resource] } else { 0 });
-        vertical.config.with_requests(index, &config.template, most).write(&mut container.resources);
-    }
-    spec
 }

@@ -29,12 +29,16 @@ fn check(_: &Applied, findings: &mut Findings<'_>) {
         let FaultKind::WrongType { found, wanted, go_message, typed } = &fault.kind else { continue };
         let draft = findings.add(place, format!("{head} is refused: {} must be {wanted}", fault.path));
         draft.why(format!("The server says: {go_message}"));
-        let is_literal = typed.parse::<i64>().is_ok() || typed.parse::<bool>().is_ok();
+        let is_literal = match *wanted {
+            "a whole number" => typed.parse::<i32>().is_ok(),
+            "true or false" => typed.parse::<bool>().is_ok(),
+            _ => false,
+        };
         match (*found, *wanted) {
             ("bool" | "number", "a string") => {
                 draft.fix(format!("Quote it: \"{typed}\".")).retype(&fault.span, "", typed)
             }
-            ("string", "a whole number" | "true or false") if is_literal => {
+            ("string", _) if is_literal => {
                 draft.fix("Remove the quotes.").retype(&fault.span, &format!("\"{typed}\""), typed)
             }
             ("string", "a map") if typed.contains(':') => draft.fix("Did you mean to put a space after the colon?"),

@@ -123,7 +123,7 @@ impl<'a> Kin<'a> {
         self.add(cache.all(Kind::PriorityClass).filter(is_default));
     }
 
-    /// The ComputeClass that a workload asks for by its selector or its namespace, or every class if there is none such.
+    /// The ComputeClass that a workload asks for by its selector or its namespace, or every class if it is not found.
     fn add_ladders(&mut self, namespace: &str) {
         let cache = self.cache;
         let labels = cache.get(Kind::Namespace, namespace).map(|source| &source.head().meta.labels);

@@ -15,8 +15,9 @@ use crate::rules::review::{self, Concern};
 pub(super) struct Change<'a> {
     webhook: &'a Webhook,
     new: Rc<Source>,
-    is_update: bool,
-    /// With the object as it was, if it was.
+    /// The old version as a request would have it, so that the rules see of both versions the same things.
+    resent: Option<Rc<Source>>,
+    /// With the object as it is stored, if it is.
     kin: Vec<Rc<Source>>,
     after: Applied,
     /// Most reviews have no finding to look for in it.
@@ -30,11 +31,12 @@ impl<'a> Change<'a> {
         new: Node<'_>,
         old: Option<Node<'_>>,
     ) -> Result<Self, Unanswerable> {
+        let resent = old.map(|old| Rc::new(Source::candidate(kind, old)));
         let (new, old) = (Rc::new(Source::candidate(kind, new)), old.map(|old| Rc::new(Source::stored(kind, old))));
         let mut kin = kin::of(&webhook.cache, &[&new].into_iter().chain(&old).collect::<Vec<_>>());
-        kin.extend(old.clone());
+        kin.extend(old);
         let after = Applied::new(webhook.cluster(kin.iter().chain([&new]).cloned())?);
-        Ok(Self { webhook, new, is_update: old.is_some(), kin, after, before: OnceCell::new() })
+        Ok(Self { webhook, new, resent, kin, after, before: OnceCell::new() })
     }
 
     /// What plugins are shown: the cluster afterwards, and then before.
@@ -43,11 +45,12 @@ impl<'a> Change<'a> {
     }
 
     pub(super) fn judge(&self, remarks: &[Remark]) -> Result<Vec<Concern>, Unanswerable> {
-        review::of_object(self.new.head(), &self.after, || self.before(), self.is_update, remarks)
+        review::of_object(self.new.head(), &self.after, || self.before(), self.resent.is_some(), remarks)
     }
 
     fn before(&self) -> Result<&Applied, Unanswerable> {
-        let before = self.before.get_or_init(|| self.webhook.cluster(self.kin.iter().cloned()).map(Applied::new));
+        let objects = self.kin.iter().chain(&self.resent).cloned();
+        let before = self.before.get_or_init(|| self.webhook.cluster(objects).map(Applied::new));
         before.as_ref().map_err(Unanswerable::clone)
     }
 }

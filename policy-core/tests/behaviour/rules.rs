@@ -1,8 +1,8 @@
-//! Each rule's documentation is true.
+//! Each rule's documentation is true, and a mechanical fix gives a valid result.
 
 use policy_api::{RuleDoc, RulesRequest};
 
-use crate::support::{Podfit, check, mended, rules};
+use crate::support::{Podfit, check, controller, mended, object, pod, rules};
 
 fn examples() -> Vec<(RuleDoc, String)> {
     let all = Podfit::default().ask(RulesRequest::default()).unwrap().rules;
@@ -43,6 +43,45 @@ fn every_mechanical_fix_clears_its_finding_and_adds_no_other() {
         fixed += 1;
     }
     assert!(fixed >= 6, "only {fixed} examples have a mechanical fix");
+}
+
+/// The text after the fix of its first finding, if that has one.
+fn fixed(text: &str) -> Option<String> {
+    Some(&check(text).findings[0]).filter(|finding| !finding.edits.is_empty()).map(|finding| mended(text, finding))
+}
+
+#[test]
+fn a_key_is_renamed_only_to_a_field_that_can_hold_its_value() {
+    for (typed, meant) in [
+        ("port: 8080", None),
+        ("port: [8080]", None),
+        ("port: [{containerPort: 8080}]", Some("ports: [{containerPort: 8080}]")),
+        ("arg: --verbose", None),
+        ("resource: {cpu: 1}", None),
+        ("resource: {limit: {cpu: 1}}", Some("resources: {limit: {cpu: 1}}")),
+    ] {
+        let web = |container| controller("Deployment", "web", "", container);
+        assert!(check(web(typed)).findings[0].fix.starts_with("Did you mean"), "{typed}");
+        assert_eq!(fixed(&web(typed)), meant.map(web), "{typed}");
+    }
+    let spec =
+        "spec: {scaleTargetRef: {kind: Deployment, name: web}, maxReplicas: 3, targetCPUUtilizationPercentage: 60}";
+    let hpa = object("HorizontalPodAutoscaler", "web", spec).replace("v1", "autoscaling/v1");
+    assert_eq!(fixed(&hpa.replace("Utilization", "Utilisation")), Some(hpa));
+}
+
+#[test]
+fn a_value_is_retyped_only_as_one_that_is_accepted() {
+    let web = |spec| controller("Deployment", "web", spec, "");
+    assert_eq!(fixed(&web("replicas: '3'")), Some(web("replicas: 3")));
+    for text in [
+        web("replicas: 'true'"),
+        web("replicas: '3000000000'"),
+        web("paused: '1'"),
+        pod("web", "resources: {limits: {memory: '1e3'}}"),
+    ] {
+        assert_eq!(fixed(&text), None, "{text}");
+    }
 }
 
 #[test]

@@ -210,6 +210,35 @@ fn a_step_towards_mending_an_old_fault_is_not_denied() {
 }
 
 #[test]
+fn an_old_fault_stays_old_in_any_unit_and_at_any_place_in_the_list() {
+    let mut old = deployment("web", 2, TOO_LARGE);
+    old["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"]["memory"] = "107374182400m".into();
+    let with_first = |heap| {
+        let (mut new, mut first) = (old.clone(), container(heap));
+        first["name"] = "first".into();
+        new["spec"]["template"]["spec"]["containers"].as_array_mut().unwrap().insert(0, first);
+        new
+    };
+    let reviewed = Webhook::new(&[]).update(&old, &with_first(FITS));
+    assert_eq!(reviewed.decision, Decision::Warned, "{}", reviewed.response);
+    assert!(reviewed.rules.contains(&"odd-unit".to_owned()), "{:?}", reviewed.rules);
+    assert_eq!(Webhook::new(&[]).update(&old, &with_first(TOO_LARGE)).decision, Decision::Denied);
+}
+
+#[test]
+fn an_old_finding_is_denied_when_it_grows_more_severe_and_not_for_its_figures() {
+    let (old, worse) = (deployment("web", 2, "-Xmx2g"), deployment("web", 2, "-Xmx4g"));
+    assert_eq!(Webhook::new(&[]).update(&old, &worse).decision, Decision::Warned);
+
+    let noted = deployment("web", 2, "-XX:MaxRAMPercentage=70");
+    let mut warned = noted.clone();
+    let policy = json!([{"resourceName": "cpu", "restartPolicy": "NotRequired"}]);
+    warned["spec"]["template"]["spec"]["containers"][0]["resizePolicy"] = policy;
+    let reviewed = Webhook::new(&[]).update(&noted, &warned);
+    assert_eq!((reviewed.decision, reviewed.rules), (Decision::Denied, vec!["memory-needs-restart".to_owned()]));
+}
+
+#[test]
 fn a_kubelets_mirror_pod_is_let_in() {
     let request =
         json!({"operation": "CREATE", "object": pod("static", TOO_LARGE), "userInfo": {"username": "system:node:a"}});
