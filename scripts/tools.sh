@@ -29,6 +29,11 @@ get_wasm_bindgen() {
     cargo install wasm-bindgen-cli --version "=$version" --debug --force --root .tools
 }
 
+get_cargo_fuzz() {
+  command -v c++ >/dev/null || fail "libFuzzer needs a C++ compiler on PATH."
+  command -v cargo-fuzz >/dev/null || env -u CARGO_TARGET_DIR cargo install cargo-fuzz --version ^0.13 --debug --root .tools
+}
+
 chromium_path() {
   local name
   for name in ${CHROMIUM:+"$CHROMIUM"} chromium chromium-browser google-chrome; do
@@ -91,10 +96,12 @@ get_control_plane() {
 case ${1:-} in
   wasm-target) get_wasm_target ;;
   wasm-bindgen) get_wasm_bindgen ;;
+  cargo-fuzz) get_cargo_fuzz ;;
   browser) get_browser ;;
   control-plane) get_control_plane ;;
+  conftest) get_from_conda_forge conftest conftest conftest ;;
   opa) get_from_conda_forge opa opa opa ;;
   chromium-path) chromium_path || fail "Chromium is not on PATH." ;;
   chromedriver-path) chromedriver_path || fail "chromedriver is not on PATH." ;;
-  *) fail "usage: $0 wasm-target | wasm-bindgen | browser | control-plane | opa | chromium-path | chromedriver-path" ;;
+  *) fail "usage: $0 TOOL, where TOOL is one of the cases at the end of this file" ;;
 esac
