@@ -1,4 +1,4 @@
-//! Every limit on input. docs/input.md lists them for users.
+//! The module's limits on input. Each has a row in docs/limits.md, which tests/node/limits.test.js holds to its value.
 
 const MIB: usize = 1 << 20;
 
