@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Cluster, Head, Kind, Name, Object, Pdb, Row, UpdateMode, Vpa, Workload};
+use super::{Cluster, Head, Kind, Name, Object, Pdb, Row, Selector, UpdateMode, Vpa, Workload};
 
 /// A namespace, a kind and a name.
 type Target = (Name, Name, Name);
@@ -16,7 +16,7 @@ pub(crate) struct Vertical {
     pub(crate) vpas: Vec<Object<Vpa>>,
     /// The strongest first.
     by_target: FxHashMap<Target, Vec<Object<Vpa>>>,
-    /// By namespace and the rarest label that the selector needs, so that a workload meets only those that may cover it.
+    /// By namespace and the labels of the selector's rarest term, so that a workload meets only those that may cover it.
     pdbs: FxHashMap<(Name, Option<Label>), Vec<Object<Pdb>>>,
     /// A fragment that names no target, and the one workload that has no VPA.
     tied: Option<(Object<Vpa>, Object<Workload>)>,
@@ -39,14 +39,20 @@ impl Vertical {
 
         let pdbs = || cluster.sources.iter().flat_map(|source| &source.pdbs).filter(|pdb| is_stored(&pdb.head));
         let mut uses = FxHashMap::<_, usize>::default();
-        for label in pdbs().flat_map(|pdb| &pdb.selector).flat_map(|selector| selector.labels.iter()) {
+        for label in pdbs().flat_map(|pdb| &pdb.selector).flat_map(terms).flatten() {
             *uses.entry(label).or_default() += 1;
         }
         for pdb in pdbs() {
             let Some(selector) = &pdb.selector else { continue };
-            let label = selector.labels.iter().min_by_key(|label| uses[label]);
-            let key = (cluster.namespace_of(&pdb.head).into(), label.map(|(key, value)| (key.into(), value.into())));
-            index.pdbs.entry(key).or_default().push(pdb.clone());
+            let rarest = terms(selector).min_by_key(|labels| labels.iter().map(|label| uses[label]).sum::<usize>());
+            let labels = rarest.iter().flatten().map(|&(key, value)| Some((key.into(), value.into())));
+            for label in labels.chain(rarest.is_none().then_some(None)) {
+                let near = index.pdbs.entry((cluster.namespace_of(&pdb.head).into(), label)).or_default();
+                // A value may be listed twice.
+                if !near.last().is_some_and(|last| last.is(pdb)) {
+                    near.push(pdb.clone());
+                }
+            }
         }
         index
     }
@@ -61,6 +67,13 @@ impl Vertical {
         let target = row.topmost().map(|(kind, name)| (row.namespace.clone(), kind.name().into(), name.into()));
         target.and_then(|target| self.by_target.get(&target)).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Each term that needs a pod to have a label, as the labels of which one will do.
+fn terms(selector: &Selector) -> impl Iterator<Item = Vec<(&str, &str)>> {
+    let lists = selector.expressions.iter().filter(|rule| rule.operator == "In");
+    let lists = lists.map(|rule| rule.values.iter().map(|value| (rule.key.as_str(), value.as_str())).collect());
+    selector.labels.iter().map(|label| vec![label]).chain(lists)
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
