@@ -2,7 +2,7 @@
 
 use policy_api::{CapacitySeries, SimulateReport, Sweep};
 
-use crate::svg::printable;
+use crate::printable::printable;
 
 /// A row for each point. Only the header holds users' text.
 pub fn first_run(report: &SimulateReport) -> String {

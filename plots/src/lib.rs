@@ -6,17 +6,18 @@
 mod axis;
 pub mod csv;
 mod figure;
-mod figures;
+mod printable;
 mod stack;
+mod summary;
 mod svg;
 #[cfg(test)]
 mod tests;
 
 pub use axis::{Axis, elapsed};
 pub use figure::{Curve, Figure, Lane, Panel};
-pub use figures::{figures, gist, verdict};
 pub use stack::{Layer, Place, Stack};
-pub use svg::{SvgOptions, Theme, svg, sweep_svg};
+pub use summary::{figures, gist, verdict};
+pub use svg::{svg, sweep_svg};
 
 /// How many points to ask for: about one for each pixel of a plot's width.
 pub const POINTS: u32 = 800;

@@ -105,7 +105,7 @@ mod tests {
     use policy_api::{SpilloverReport, SweptRung};
 
     use super::*;
-    use crate::{SvgOptions, sweep_svg};
+    use crate::sweep_svg;
 
     fn sweep(name: &str) -> Sweep {
         let point = |replicas, pods: [u32; 2], pending| SweepPoint {
@@ -138,14 +138,14 @@ mod tests {
     #[test]
     fn a_rungs_name_stays_text() {
         let report = SpilloverReport { sweep: Some(sweep("<script>\u{1b}")), ..SpilloverReport::default() };
-        let svg = sweep_svg(&report, SvgOptions::default()).unwrap();
+        let svg = sweep_svg(&report).unwrap();
         assert!(svg.contains("&lt;script&gt;\\u{1b}") && !svg.contains("<script") && !svg.contains("style="), "{svg}");
     }
 
     #[test]
     fn a_sweep_without_points_is_still_an_image() {
         let report = SpilloverReport { sweep: Some(Sweep::default()), ..SpilloverReport::default() };
-        let svg = sweep_svg(&report, SvgOptions { width: 0, ..SvgOptions::default() }).unwrap();
+        let svg = sweep_svg(&report).unwrap();
         assert!(svg.starts_with("<svg ") && svg.ends_with("</svg>\n") && !svg.contains("NaN"), "{svg}");
     }
 }

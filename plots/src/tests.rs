@@ -45,7 +45,7 @@ fn rungs_that_have_nodes_are_stacked_and_an_unknown_cost_has_no_panel() {
     assert_eq!(panels.iter().map(|panel| &panel.title).collect::<Vec<_>>(), ["Nodes", "Pods with no node"]);
     let tops: Vec<_> = panels[0].stack.iter().map(|(name, edge)| (name.as_str(), edge.0[1].1)).collect();
     assert_eq!(tops, [("<n4>", Some(4.0)), ("e2", Some(7.0))]);
-    assert!(svg(&report, SvgOptions::default()).contains("&lt;n4&gt;"));
+    assert!(svg(&report).contains("&lt;n4&gt;"));
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn names_stay_text() {
     let metrics = vec![MetricSeries { name: name.into(), values: vec![Some(1.0)] }];
     let mut report = report(Series { time: vec![0], metrics, ..Series::default() });
     report.target = ObjectName { name: name.into(), ..ObjectName::default() };
-    let svg = svg(&report, SvgOptions::default());
+    let svg = svg(&report);
     assert_eq!(svg.matches("&lt;script&gt;&amp;\\u{1b}").count(), 2, "{svg}");
     assert!(!svg.contains("<script") && !svg.contains("style="));
 }
@@ -62,7 +62,7 @@ fn names_stay_text() {
 #[test]
 fn a_report_without_values_is_still_an_image() {
     for report in [SimulateReport::default(), report(Series::default())] {
-        let svg = svg(&report, SvgOptions { width: 0, ..SvgOptions::default() });
+        let svg = svg(&report);
         assert!(svg.starts_with("<svg ") && svg.ends_with("</svg>\n") && !svg.contains("NaN"));
         assert_eq!((svg.matches("<svg").count(), svg.matches("</svg>").count()), (1, 1));
     }

@@ -9,6 +9,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use textwrap::core::display_width;
 
+use crate::printable::printable;
+
 /// plotters takes whole coordinates, so it draws this many times larger and the `viewBox` shrinks the result.
 pub(super) const FINE: f64 = 10.0;
 /// plotters divides a font's size by this.
@@ -103,12 +105,4 @@ fn all_fine(points: &[At]) -> Vec<(i32, i32)> {
         kept.push(point);
     }
     kept
-}
-
-/// plotters escapes markup. This spells out what XML forbids, and what would reorder the text around it.
-pub(crate) fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

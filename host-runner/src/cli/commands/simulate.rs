@@ -44,7 +44,7 @@ pub(crate) fn run(mut args: SimulateArgs) -> Result<Status, Failure> {
         SimulateFormat::Text => output::text(|page| text::simulate::render(page, &report))?,
         SimulateFormat::Json => output::json(&report)?,
         SimulateFormat::Csv => output::plain(&csv::first_run(&report))?,
-        SimulateFormat::Svg => output::plain(&plots::svg(&report, plots::SvgOptions::default()))?,
+        SimulateFormat::Svg => output::plain(&plots::svg(&report))?,
     }
     // These two have no room for them, and a doubt about the load must not go unsaid.
     if matches!(format, SimulateFormat::Csv | SimulateFormat::Svg) {

@@ -33,9 +33,7 @@ pub(crate) fn run(args: SpilloverArgs) -> Result<Status, Failure> {
         SpilloverFormat::Text => output::text(|page| text::spillover::render(page, &report, args.explain))?,
         SpilloverFormat::Json => output::json(&report)?,
         SpilloverFormat::Csv => output::plain(&report.sweep.as_ref().map(csv::sweep).unwrap_or_default())?,
-        SpilloverFormat::Svg => {
-            output::plain(&plots::sweep_svg(&report, plots::SvgOptions::default()).unwrap_or_default())?
-        }
+        SpilloverFormat::Svg => output::plain(&plots::sweep_svg(&report).unwrap_or_default())?,
     }
     if shows_only_sweep {
         report.notes.iter().chain(&report.header.assumptions).for_each(|note| output::note(note));

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use plots::{Curve, Figure, SvgOptions};
+use plots::{Curve, Figure};
 use policy_api::{SimulateReport, SimulateRequest};
 use yew::prelude::*;
 
@@ -34,7 +34,7 @@ pub(super) fn Timeline(Props { page, report, query }: &Props) -> Html {
 
     let shown = report.clone();
     let on_image = move |_| {
-        browser::download("simulation.svg", "image/svg+xml", plots::svg(&shown, SvgOptions::default()).as_bytes());
+        browser::download("simulation.svg", "image/svg+xml", plots::svg(&shown).as_bytes());
     };
     let (page, mut query) = (page.clone(), query.clone());
     // The plots are thinned, and the table has every sync, as that of the command line.

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use plots::{Place, Stack, SvgOptions};
+use plots::{Place, Stack};
 use policy_api::{ReplicaCount, SpilloverReport, SpilloverRequest, Sweep, SweepRequest, WhatIf};
 use yew::prelude::*;
 
@@ -58,7 +58,7 @@ pub(super) fn SweepChart(Props { report, count }: &Props) -> Html {
     let draw = use_callback(report.clone(), |plots: Plots, report| report.sweep.iter().for_each(|it| draw(&plots, it)));
     let (drawn, listed, count) = (report.clone(), report.clone(), *count);
     let on_image = move |_| {
-        let image = plots::sweep_svg(&drawn, SvgOptions::default()).unwrap_or_default();
+        let image = plots::sweep_svg(&drawn).unwrap_or_default();
         browser::download("sweep.svg", "image/svg+xml", image.as_bytes());
     };
     let on_csv = move |_| {
