@@ -35,6 +35,7 @@ pub(super) struct Simulation {
 
 impl Simulation {
     pub(super) fn new(applied: Rc<Applied>, request: &SimulateRequest) -> Result<Self, Unanswerable> {
+        super::mind_scenario(&applied.cluster, "spec")?;
         let mut assumptions = Assumptions::default();
         super::assume_release(&applied, &request.options, &mut assumptions);
         let plan = Rc::new(Plan::new(applied, request, &mut assumptions)?);

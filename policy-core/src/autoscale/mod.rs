@@ -2,4 +2,5 @@
 
 pub(crate) mod hpa;
 pub(crate) mod keda;
+pub(crate) mod replica_set;
 pub(crate) mod vpa;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use policy_api::{Bound, BoundKind, CapacitySummary, EventKind};
 
 use super::clock::{HOUR, Seconds, when};
-use super::diagnosis::rounded;
 use super::events::Log;
 use super::plan::Plan;
 use super::watch::Spell;
+use super::words::rounded;
 use crate::capacity::live::{Outlook, Removal, Site};
 use crate::capacity::{Fleet, Obstacle, ScaleUp, Stop, Want};
 use crate::prose::{capitalised, counted, listed};

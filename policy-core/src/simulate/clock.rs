@@ -5,7 +5,7 @@ use policy_api::Unanswerable;
 use crate::model::parse_duration;
 
 /// From the start of the run.
-pub(crate) type Seconds = i64;
+pub(super) type Seconds = i64;
 
 pub(super) const MINUTE: Seconds = 60;
 pub(super) const HOUR: Seconds = 60 * MINUTE;
@@ -23,7 +23,7 @@ pub(super) fn parse(text: &str, field: &str) -> Result<Seconds, Unanswerable> {
 }
 
 /// Its two largest units, as in `1d12h` or `30s`.
-pub(crate) fn span(length: Seconds) -> String {
+pub(super) fn span(length: Seconds) -> String {
     let parts =
         [(length / DAY, 'd'), (length % DAY / HOUR, 'h'), (length % HOUR / MINUTE, 'm'), (length % MINUTE, 's')];
     let shown = parts.into_iter().skip_while(|(count, _)| *count == 0).take(2).filter(|(count, _)| *count > 0);

@@ -3,14 +3,10 @@
 use policy_api::Unanswerable;
 
 use super::clock::Seconds;
-use super::meter::{Meter, Share};
-use super::plan::{Autoscalers, Scaler};
-use super::pods::Pods;
+use super::plan::{Autoscalers, Scaler, refused};
+use super::reported::{Gauge, Reported};
 use super::sizes;
-use crate::autoscale::hpa::{
-    self, Controller, Failure, MetricSource, Phase, PodGroup, Readiness, Sample, Scale, ScalingActive, ScalingLimited,
-    Settings, Target,
-};
+use crate::autoscale::hpa::{Controller, Failure, Scale, ScalingActive, ScalingLimited, Settings, Target};
 use crate::autoscale::keda::Keda;
 use crate::autoscale::vpa::Resource;
 use crate::limits;
@@ -53,7 +49,7 @@ impl Operator {
             self.next_poll += self.keda.polling_interval;
             polled = self.keda.poll(now, replicas, measured).replicas.max(0);
         }
-        if polled != replicas || replicas == 0 || self.keda.is_paused() {
+        if self.keda.decides(replicas, polled) {
             return Some(polled);
         }
         let ready = reported.pods.ready(reported.now);
@@ -79,16 +75,6 @@ pub(super) struct CustomMetric {
     pub(super) target: Target,
 }
 
-/// A Resource or ContainerResource metric.
-#[derive(Clone, Copy)]
-pub(super) struct Gauge {
-    pub(super) metric: usize,
-    pub(super) resource: Resource,
-    /// Among the running ones.
-    pub(super) container: Option<usize>,
-    pub(super) target: Target,
-}
-
 /// What a sync did.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Decision {
@@ -106,24 +92,6 @@ pub(super) enum Blindness {
     Stopped(ScalingActive),
 }
 
-/// The cluster as the metrics APIs report it.
-#[derive(Clone, Copy)]
-pub(super) struct Reported<'a> {
-    pub(super) now: Seconds,
-    pub(super) window: Seconds,
-    pub(super) pods: &'a Pods,
-    pub(super) share: &'a Share,
-    pub(super) meter: &'a Meter,
-    /// The container that bears the odd millicores.
-    pub(super) lead: usize,
-    /// By metric.
-    pub(super) gauges: &'a [Option<Gauge>],
-    pub(super) values: &'a [f64],
-    pub(super) is_out: bool,
-    /// What KEDA makes of `values`, where it stands between them and the HPA.
-    pub(super) served: Option<&'a [Result<i64, Failure>]>,
-}
-
 impl Horizontal {
     /// `start` is time zero, in seconds since 1970.
     pub(super) fn new(
@@ -132,14 +100,13 @@ impl Horizontal {
         release: Release,
         start: i64,
     ) -> Result<Option<Self>, Unanswerable> {
-        let (spec, operator) = match &autoscalers.horizontal {
+        let (spec, operator, is_scaled_to_zero) = match &autoscalers.horizontal {
             None => return Ok(None),
-            Some(Scaler::Hpa(hpa)) => (hpa.spec.clone(), None),
+            Some(Scaler::Hpa(hpa)) => (hpa.spec.clone(), None, hpa.status.is_scaled_to_zero()),
             Some(Scaler::Keda(scaled)) => {
                 let operator = Operator::new(scaled, start)?;
-                let spec = operator.keda.hpa().clone();
-                super::plan::refused(format_args!("the HPA of {}", scaled.head), &hpa::faults(&spec, release))?;
-                (spec, Some(operator))
+                refused(&format_args!("the HPA of {}", scaled.head), &operator.keda.hpa_faults(release))?;
+                (operator.keda.hpa().clone(), Some(operator), false)
             }
         };
         if spec.metrics.len() > limits::SIMULATED_METRICS {
@@ -148,11 +115,9 @@ impl Horizontal {
                 limits::SIMULATED_METRICS
             )));
         }
-        Ok(Some(Self {
-            controller: Controller::new(&spec, settings, release),
-            is_ambiguous: autoscalers.is_ambiguous,
-            operator,
-        }))
+        let mut controller = Controller::new(&spec, settings, release);
+        controller.resume(is_scaled_to_zero);
+        Ok(Some(Self { controller, is_ambiguous: autoscalers.is_ambiguous, operator }))
     }
 
     pub(super) fn assume(&self, assumptions: &mut Assumptions) {
@@ -189,11 +154,14 @@ impl Horizontal {
             .find_map(Target::of)
     }
 
+    pub(super) fn is_cron(&self, metric: usize) -> bool {
+        self.operator.as_ref().is_some_and(|operator| operator.keda.scalers()[metric].is_cron())
+    }
+
     /// A cron trigger is none of them: its value comes from the clock.
     pub(super) fn custom_metrics(&self) -> impl Iterator<Item = CustomMetric> {
-        let is_cron = |index: usize| self.operator.as_ref().is_some_and(|it| it.keda.scalers()[index].is_cron());
         let metrics = self.metrics().iter().enumerate();
-        metrics.filter(move |(index, metric)| !metric.kind.is_resource() && !is_cron(*index)).filter_map(
+        metrics.filter(|(index, metric)| !metric.kind.is_resource() && !self.is_cron(*index)).filter_map(
             |(index, metric)| {
                 let names =
                     self.operator.iter().flat_map(|operator| operator.names(index)).chain([metric.name.clone()]);
@@ -236,69 +204,5 @@ impl Horizontal {
             blindness: stop.map(|stop| failure().unwrap_or(Blindness::Stopped(stop))),
             is_at_max: sync.conditions.scaling_limited == Some(ScalingLimited::TooManyReplicas),
         }
-    }
-}
-
-impl Gauge {
-    /// What one pod of a cohort uses.
-    #[inline]
-    pub(super) fn usage(&self, meter: &Meter, cohort: usize) -> i64 {
-        self.container.map_or(meter.cohorts[cohort].total, |container| meter.container(cohort, container))
-            [self.resource]
-    }
-
-    /// How many of the HPA's thousandths make a millicore or a byte.
-    pub(super) fn unit(&self) -> i64 {
-        if self.resource == Resource::Cpu { 1 } else { 1000 }
-    }
-}
-
-impl MetricSource for Reported<'_> {
-    #[inline]
-    fn pods(&self, index: usize, metric: &MetricSpec) -> Result<impl Iterator<Item = PodGroup>, Failure> {
-        if self.is_out {
-            return Err(Failure::Unavailable);
-        }
-        let (gauge, is_custom) = (self.gauges[index], !metric.kind.is_resource());
-        let groups = self.pods.cohorts.iter().zip(&self.meter.cohorts).enumerate();
-        Ok(groups.flat_map(move |(place, (cohort, used))| {
-            let timing = cohort.timing;
-            let (value, odd) = match gauge {
-                _ if timing.started + self.window > self.share.time => (None, 0),
-                Some(gauge) => {
-                    let has_odd = gauge.resource == Resource::Cpu && gauge.container.is_none_or(|it| it == self.lead);
-                    (Some(gauge.usage(self.meter, place) * gauge.unit()), if has_odd { used.odd } else { 0 })
-                }
-                None if !is_custom => (None, 0),
-                None if used.is_ready => (Some(self.values[index] as i64 / i64::from(self.share.ready.max(1))), 0),
-                None => (Some(0), 0),
-            };
-            let is_ready = timing.ready <= self.now;
-            let group = |count, more: i64| PodGroup {
-                count,
-                phase: if timing.is_scheduled() { Phase::Running } else { Phase::Pending },
-                start_time: Some(timing.created),
-                readiness: Some(Readiness { is_ready, since: if is_ready { timing.ready } else { timing.stopped } }),
-                request: self.pods.sizes[cohort.size].divisors[index][0],
-                sample: value.map(|value| Sample {
-                    value: value + more,
-                    timestamp: self.share.time,
-                    window: self.window,
-                }),
-            };
-            [group(cohort.count - odd, 0), group(odd, 1)]
-        }))
-    }
-
-    fn value(&self, index: usize, _: &MetricSpec) -> Result<i64, Failure> {
-        match self.served {
-            Some(served) => served[index],
-            None if self.is_out => Err(Failure::Unavailable),
-            None => Ok(self.values[index] as i64),
-        }
-    }
-
-    fn ready_pods(&self) -> Option<u32> {
-        (!self.pods.all.is_empty()).then(|| self.pods.ready(self.now))
     }
 }

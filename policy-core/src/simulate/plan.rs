@@ -13,7 +13,7 @@ use crate::autoscale::{hpa, keda, vpa};
 use crate::capacity::live::Site;
 use crate::limits;
 use crate::model::{Assumptions, Cluster, Hpa, Kind, Object, ScaledObject, UpdateMode, Vpa};
-use crate::prose::{clipped, counted, listed};
+use crate::prose::{counted, listed};
 
 #[derive(Clone)]
 pub(super) enum Scaler {
@@ -62,7 +62,7 @@ pub(crate) struct Plan {
     pub(crate) most_pods: i32,
 }
 
-pub(super) fn refused(head: impl std::fmt::Display, causes: &[Cause]) -> Result<(), Unanswerable> {
+pub(super) fn refused(head: &dyn std::fmt::Display, causes: &[Cause]) -> Result<(), Unanswerable> {
     match causes {
         [] => Ok(()),
         _ => Err(Unanswerable::new(format!("{head} would be refused: {}", listed(causes.iter().map(Cause::message))))),
@@ -75,7 +75,7 @@ impl Plan {
         request: &SimulateRequest,
         assumptions: &mut Assumptions,
     ) -> Result<Self, Unanswerable> {
-        mind_faults(&applied.cluster, assumptions)?;
+        assume_left_out(&applied.cluster, assumptions);
         let subject = Subject::find(&applied.cluster, &request.target)?;
         applied.cluster.scalers.ties.iter().for_each(|tie| assumptions.add(tie));
         let (applied, workload) = subject.workload(applied, &request.options, assumptions)?;
@@ -207,8 +207,11 @@ impl Plan {
     }
 }
 
-/// A mistyped field of a Scenario would leave a default in its place, and a lost document an autoscaler out.
-fn mind_faults(cluster: &Cluster, assumptions: &mut Assumptions) -> Result<(), Unanswerable> {
+/// A document that is left out may have been an autoscaler or a policy.
+fn assume_left_out(cluster: &Cluster, assumptions: &mut Assumptions) {
+    let is_policy = |kind| {
+        matches!(kind, Kind::VerticalPodAutoscaler | Kind::PodDisruptionBudget | Kind::LimitRange | Kind::ResourceQuota)
+    };
     for source in &cluster.sources {
         if source.unreadable > 0 {
             assumptions.add(format!(
@@ -216,26 +219,10 @@ fn mind_faults(cluster: &Cluster, assumptions: &mut Assumptions) -> Result<(), U
                 source.name
             ));
         }
-        for head in &source.faulty {
-            let fault = head.faults.iter().find(|fault| fault.path.starts_with("spec"));
-            if let Some(fault) = fault.filter(|_| head.kind == Kind::Scenario) {
-                let advice = fault.suggestion().unwrap_or_else(|| "`podfit check` says why.".to_owned());
-                let place = format!("{}:{}", source.name, head.origin.line);
-                return Err(Unanswerable::new(format!(
-                    "{place}: the Scenario's {} is not understood. {advice}",
-                    clipped(&fault.path)
-                )));
-            }
-            let is_policy = matches!(
-                head.kind,
-                Kind::VerticalPodAutoscaler | Kind::PodDisruptionBudget | Kind::LimitRange | Kind::ResourceQuota
-            );
-            if is_policy && head.is_undecodable(cluster.release) {
-                assumptions.add(format!("{head} would be refused, and is left out; `podfit check` says why."));
-            }
+        for head in source.faulty.iter().filter(|head| is_policy(head.kind) && head.is_undecodable(cluster.release)) {
+            assumptions.add(format!("{head} would be refused, and is left out; `podfit check` says why."));
         }
     }
-    Ok(())
 }
 
 /// A VPA that uses an alpha feature is taken to run where its gate is on, unless the Scenario sets that.
@@ -260,7 +247,6 @@ fn vpa_flags(
 }
 
 fn autoscalers(subject: &Subject, applied: &Applied, flags: &vpa::Flags) -> Result<Autoscalers, Unanswerable> {
-    // An HPA beside a ScaledObject is the one that KEDA made, or one that makes KEDA's webhook refuse it.
     let horizontal = match (&subject.scaled_object, subject.hpas.first()) {
         (Some(scaled), _) => {
             refused(&scaled.head, &keda::refusals(scaled, applied))?;
@@ -273,5 +259,9 @@ fn autoscalers(subject: &Subject, applied: &Applied, flags: &vpa::Flags) -> Resu
         (None, None) => None,
     };
     subject.vpa.iter().try_for_each(|vpa| refused(&vpa.head, &vpa::faults(vpa, flags)))?;
-    Ok(Autoscalers { horizontal, is_ambiguous: subject.hpas.len() > 1, vpa: subject.vpa.clone() })
+    let own = subject.scaled_object.as_ref().and_then(|scaled| keda::own_hpa(scaled, &applied.cluster));
+    let others = subject.hpas.iter().filter(|hpa| own.is_none_or(|own| !own.is(hpa)));
+    let stored = others.filter(|hpa| hpa::refusals(hpa, applied.cluster.release).is_empty()).count();
+    let is_ambiguous = stored + usize::from(subject.scaled_object.is_some()) > 1;
+    Ok(Autoscalers { horizontal, is_ambiguous, vpa: subject.vpa.clone() })
 }

@@ -11,7 +11,8 @@ use super::meter::{Meter, Share};
 use super::plan::Plan;
 use super::pods::{Cohort, Pods};
 use super::sizes::{Resized, SizeId};
-use super::subject::{Workload, amounts_in_words};
+use super::subject::Workload;
+use super::words::amounts_in_words;
 use crate::autoscale::vpa::{
     self, Amounts, Boost, Config, Patched, PodView, Reason, Recommender, ResizeState, Size, Updater,
 };
@@ -222,7 +223,6 @@ impl vpa::Pods for Target<'_> {
         Some(PodView {
             id: pod.id,
             sizes: &size.containers,
-            is_pending: false,
             started: pod.timing.created,
             ready_since: Some(pod.timing.ready).filter(|ready| *ready <= self.now),
             oom_after: pod.oom_after,
@@ -241,7 +241,7 @@ impl vpa::Pods for Target<'_> {
             let why = match reason {
                 Reason::OutsideBounds => "that is outside the recommendation's bounds",
                 Reason::QuickOom => "they ran out of memory soon after they started",
-                Reason::Drifted | Reason::Unboost => "the recommendation has moved away from that",
+                Reason::Drifted => "the recommendation has moved away from that",
                 Reason::ResizeRefused => "the API server refused their resize",
                 Reason::ResizeStuck(_) => "their resize was stuck",
             };
@@ -250,7 +250,7 @@ impl vpa::Pods for Target<'_> {
         self.pods.evict(index);
     }
 
-    fn resize(&mut self, index: usize, sizes: &[Size], boost: Boost, _: Reason) -> Patched {
+    fn resize(&mut self, index: usize, sizes: &[Size], boost: Boost) -> Patched {
         let (from, berth) = (self.pods.all[index].size, self.pods.berth(index));
         // One verdict serves all like nodes that have room.
         let mut verdict = self.verdict(from, sizes, berth.map(Berth::emptied));

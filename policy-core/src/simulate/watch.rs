@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::clock::{HOUR, MINUTE, Seconds};
-use super::horizontal::{Blindness, Decision, Gauge, Horizontal};
+use super::horizontal::{Blindness, Decision, Horizontal};
 use super::meter::Meter;
 use super::plan::Plan;
 use super::pods::Pods;
+use super::reported::Gauge;
 use super::series::Row;
 use crate::autoscale::hpa::{self, Target};
 use crate::autoscale::vpa::Resource;
@@ -23,7 +24,7 @@ pub(super) struct Level {
     pub(super) usage: f64,
     pub(super) request: f64,
     /// Less than `request` while a resize upwards is stuck.
-    pub(super) actual_request: f64,
+    actual_request: f64,
 }
 
 impl Level {
@@ -50,7 +51,6 @@ impl Level {
 pub(super) struct Stretch {
     pub(super) steps: f64,
     pub(super) replicas: f64,
-    pub(super) demand: f64,
 }
 
 /// A gauge over the run.
@@ -200,8 +200,8 @@ impl Watch {
             self.stretches.push(Stretch::default());
             self.tracks.iter_mut().for_each(|track| track.stretches.push(Level::default()));
         }
-        if let Some(Stretch { steps, replicas, demand }) = self.stretches.last_mut() {
-            (*steps, *replicas, *demand) = (*steps + 1.0, *replicas + row.replicas, *demand + row.cpu_demand);
+        if let Some(Stretch { steps, replicas }) = self.stretches.last_mut() {
+            (*steps, *replicas) = (*steps + 1.0, *replicas + row.replicas);
         }
 
         let is_starved = unserved > row.cpu_demand * 0.01;

@@ -206,3 +206,36 @@ fn huge_values_saturate() {
     assert_eq!(sync(&text, "cpu=9e30").desired_replicas, 20);
     assert_eq!(sync(&(web(2) + &hpa(QUEUE)), "queue=9e30").desired_replicas, 4);
 }
+
+#[test]
+fn each_of_many_hpas_gets_its_own_series_of_a_shared_metric() {
+    let target = "target: {type: AverageValue, averageValue: 10}";
+    let (mut text, mut custom, mut external) = (String::new(), String::new(), String::new());
+    for (name, value) in [("web", 10), ("api", 20), ("cart", 30)] {
+        let metrics = format!(
+            "metrics: [{{type: Pods, pods: {{metric: {{name: rps}}, {target}}}}}, \
+             {{type: Object, object: {{metric: {{name: rps}}, describedObject: {{kind: Service, name: web}}, {target}}}}}, \
+             {{type: External, external: {{metric: {{name: lag, selector: {{matchLabels: {{of: web, by: me}}}}}}, {target}}}}}]"
+        );
+        text += &(web(1) + &hpa(&metrics)).replace("web", name);
+        for (kind, suffix, value) in [("Pod", "-0", value), ("Service", "", value + 1)] {
+            let object = format!("{{kind: {kind}, namespace: default, name: {name}{suffix}}}");
+            custom += &format!("{{describedObject: {object}, metric: {{name: rps}}, value: {value}}},");
+        }
+        external += &format!("{{metricName: lag, metricLabels: {{of: {name}}}, value: {}}},", value + 2);
+    }
+    text += &format!("---\n{{apiVersion: custom.metrics.k8s.io/v1beta2, kind: MetricValueList, items: [{custom}]}}\n");
+    text += &format!(
+        "---\n{{apiVersion: external.metrics.k8s.io/v1beta1, kind: ExternalMetricValueList, items: [{external}]}}\n"
+    );
+    let report = Podfit::with(text).ask(HpaRequest::default()).unwrap();
+    let reads = |index: usize| report.autoscalers[index].current_metrics.iter().map(|it| &it.reads).collect::<Vec<_>>();
+    assert_eq!([reads(0), reads(2)], [["10 a pod", "11 a pod", "12 a pod"], ["30 a pod", "31 a pod", "32 a pod"]]);
+}
+
+#[test]
+fn mistyped_flags_of_a_scenario_are_not_passed_over() {
+    let scenario = support::object("Scenario", "s", "spec: {controllerFlag: [tolerance=0.01]}");
+    let error = ask(&(web(4) + &hpa(CPU_50) + &scenario), "cpu=52%", Options::default()).unwrap_err();
+    assert!(error.message.contains("spec.controllerFlag is not understood"), "{error}");
+}

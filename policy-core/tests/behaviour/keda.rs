@@ -1,8 +1,9 @@
 //! ScaledObjects. Nothing here was recorded: it pins what KEDA's source says.
 
-use policy_api::{AutoscalerSync, Options};
+use policy_api::{AutoscalerSync, HpaRequest, Options};
 
 use crate::hpa::{ask, hpa, sync, web};
+use crate::support::Podfit;
 
 const QUEUE: &str = "triggers: [{type: redis, metadata: {listLength: '10', activationListLength: '5'}}]";
 const NOON: &str = "2026-07-06T12:00:00Z";
@@ -146,4 +147,22 @@ fn the_webhook_refuses_what_cannot_work() {
         sync(&(web(2) + &scaled("", &(trigger("cpu") + ", minReplicaCount: 1"), "")), "cpu=450m").desired_replicas,
         3
     );
+}
+
+#[test]
+fn of_two_that_give_their_hpas_one_name_the_later_is_refused() {
+    let named = format!("{QUEUE}, advanced: {{horizontalPodAutoscalerConfig: {{name: keda-hpa-second}}}}");
+    let second = scaled("", QUEUE, "").replace("worker", "second").replace("web", "api");
+    let report = Podfit::with(web(2) + &scaled("", &named, "") + &second).ask(HpaRequest::default()).unwrap();
+    let [first, second] = &report.autoscalers[..] else { panic!("{report:?}") };
+    assert!(first.refusals.is_empty() && second.refusals[0].message.contains("already used by"), "{report:?}");
+}
+
+#[test]
+fn beside_another_scaled_object_a_metric_matched_by_name_is_an_assumption() {
+    let other = scaled("", QUEUE, "").replace("worker", "second").replace("web", "api");
+    let list = "---\n{apiVersion: external.metrics.k8s.io/v1beta1, kind: ExternalMetricValueList, items: [{metricName: s0-redis-jobs, value: 30}]}";
+    let report = Podfit::with(web(2) + &scaled("", QUEUE, "") + &other + list).ask(HpaRequest::default()).unwrap();
+    let assumption = "s0-redis-jobs is taken to be a metric of ScaledObject worker, by its name alone.".to_owned();
+    assert!(report.header.assumptions.contains(&assumption), "{report:?}");
 }

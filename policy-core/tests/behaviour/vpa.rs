@@ -138,3 +138,16 @@ fn the_largest_values_are_answered() {
     let report = ask(&manifests, &["time,container,cpu,memory,oom\n0,app,9000000000000000,7000Pi,7000Pi\n"]).unwrap();
     assert_eq!(report.containers[0].upper_bound.get("cpu"), Some("100G"));
 }
+
+#[test]
+fn mistyped_flags_of_a_scenario_are_not_passed_over() {
+    let scenario = object("Scenario", "s", "spec: {vpaFlag: [--target-cpu-percentile=0.5]}");
+    let error = ask(&scenario, &[&of_pods(&["web-0"])]).unwrap_err();
+    assert!(error.message.contains("spec.vpaFlag is not understood"), "{error}");
+}
+
+#[test]
+fn a_workload_at_zero_replicas_is_not_called_well_sized() {
+    let report = ask(&controller("Deployment", "web", "replicas: 0", SIZED), &[&of_pods(&["web-0"])]).unwrap();
+    assert!(report.summary.ends_with("Deployment web runs no pods."), "{}", report.summary);
+}

@@ -3,20 +3,18 @@
 use policy_api::Unanswerable;
 use rustc_hash::FxHashMap;
 
-use super::inventory::{Inventory, workload_name};
+use super::inventory::{About, Inventory};
 use super::snapshot::Series;
 use super::typed::Typed;
-use crate::autoscale::hpa::{Phase, PodGroup, Readiness, Sample, Scale, Target, pod_request};
-use crate::model::{
-    MetricAmounts, MetricKind, MetricSpec, MetricValue, Object, PodMetrics, PodSpec, Release, Row, Timestamp, Workload,
-};
+use crate::autoscale::hpa::{Phase, PodGroup, Sample, Scale, Target, is_running_and_ready, pod_request};
+use crate::model::{MetricAmounts, MetricKind, MetricSpec, MetricValue, Object, PodSpec, Release, Row, Workload};
 
 /// Stands in for a request where only a percentage is known.
 const NOTIONAL_REQUEST: i64 = 100;
 
 /// One target, as the input shows it.
-pub(super) struct Gatherer<'a, 'i> {
-    pub(super) inventory: &'i Inventory<'a>,
+pub(super) struct Gatherer<'a> {
+    pub(super) inventory: &'a Inventory<'a>,
     pub(super) release: Release,
     pub(super) now: i64,
     pub(super) namespace: &'a str,
@@ -25,10 +23,10 @@ pub(super) struct Gatherer<'a, 'i> {
     /// With its defaults.
     pub(super) template: Option<&'a PodSpec>,
     /// Those that its selector matches. With none, pods are made from the template.
-    pub(super) pods: &'i [&'a Object<Workload>],
+    pub(super) pods: &'a [&'a Object<Workload>],
 }
 
-impl<'a> Gatherer<'a, '_> {
+impl<'a> Gatherer<'a> {
     fn count(&self) -> u32 {
         self.scale.status_replicas.try_into().unwrap_or(0)
     }
@@ -37,10 +35,7 @@ impl<'a> Gatherer<'a, '_> {
         if self.pods.is_empty() {
             return Some(self.count()).filter(|count| *count > 0);
         }
-        let statuses = self.pods.iter().filter_map(|pod| pod.pod.status.as_deref());
-        let ready = statuses
-            .filter(|status| status.phase == "Running" && status.ready.is_some_and(|ready| ready.status == Some(true)));
-        Some(ready.count() as u32)
+        Some(self.pods.iter().filter(|pod| is_running_and_ready(pod)).count() as u32)
     }
 
     /// Notes the first container that lacks it.
@@ -125,45 +120,55 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     /// `name` is the metric's in the input.
-    pub(super) fn measured(&self, metric: &MetricSpec, name: &str) -> Series {
-        let values = self.inventory.values.get(name).into_iter().flatten().copied();
-        let values =
-            values.filter(|value| value.namespace.as_ref().is_none_or(|namespace| namespace == self.namespace));
-        let milli = |value: &MetricValue| value.value.map_or(0, |value| value.milli_value());
+    pub(super) fn measured(&self, metric: &'a MetricSpec, name: &'a str) -> Series {
         match metric.kind {
             MetricKind::Resource | MetricKind::ContainerResource => self.resource(metric),
-            MetricKind::Pods => {
-                let of_pod = |value: &'a MetricValue| {
-                    let pod = value.described_object.as_ref().filter(|object| object.kind == "Pod")?;
-                    Some((pod.name.as_str(), Sample { value: milli(value), timestamp: self.now, window: 0 }))
-                };
-                let mut samples: FxHashMap<_, _> = values.filter_map(of_pod).collect();
-                let own: Vec<_> = self.pods.iter().map(|pod| samples.remove(pod.name().as_str())).collect();
-                samples.retain(|pod, _| self.row.is_some_and(|row| row.head().meta.name == workload_name(pod)));
-                let is_served = own.iter().any(Option::is_some) || !samples.is_empty();
-                self.grouped(metric, own, samples.into_values().map(Some).collect(), is_served)
-            }
-            MetricKind::Object => {
-                let is_described = |value: &&MetricValue| {
-                    let both = value.described_object.as_ref().zip(metric.described_object.as_ref());
-                    both.is_some_and(|(its, wanted)| {
-                        its.kind.eq_ignore_ascii_case(&wanted.kind) && its.name == wanted.name
-                    })
-                };
-                Series { value: { values }.find(is_described).map(milli), ..Series::default() }
-            }
-            MetricKind::External => {
-                // Adapters often leave out the labels that they have already selected by.
-                let is_selected = |value: &&MetricValue| {
-                    let mut wanted = metric.selector.iter().flat_map(|selector| selector.labels.iter());
-                    let mut rules = metric.selector.iter().flat_map(|selector| &selector.expressions);
-                    wanted.all(|(key, wanted)| value.labels.get(key).is_none_or(|its| its == wanted))
-                        && rules.all(|rule| value.labels.get(&rule.key).is_none_or(|its| rule.accepts(Some(its))))
-                };
-                let series = values.filter(|value| value.described_object.is_none()).filter(is_selected);
-                Series { value: series.map(milli).reduce(i64::saturating_add), ..Series::default() }
-            }
+            MetricKind::Pods => self.of_pods(metric, name),
+            MetricKind::Object => Series { value: self.of_object(metric, name), ..Series::default() },
+            MetricKind::External => Series { value: self.external(metric, name), ..Series::default() },
         }
+    }
+
+    fn values(&self, name: &'a str, about: About<'a>) -> impl Iterator<Item = &'a MetricValue> {
+        let namespaces = [Some(self.namespace), None].into_iter();
+        namespaces.flat_map(move |namespace| self.inventory.values(name, namespace, about)).copied()
+    }
+
+    fn of_pods(&self, metric: &MetricSpec, name: &'a str) -> Series {
+        let of_pod = |value: &'a MetricValue| {
+            let pod = value.described_object.as_ref().filter(|object| object.kind == "Pod")?;
+            Some((pod.name.as_str(), Sample { value: milli(value), timestamp: self.now, window: 0 }))
+        };
+        let abouts = self.row.map(|row| About::PodOf(&row.head().meta.name)).into_iter();
+        let abouts = abouts.chain(self.pods.iter().map(|pod| About::Object(pod.name())));
+        let mut samples: FxHashMap<_, _> =
+            abouts.flat_map(|about| self.values(name, about)).filter_map(of_pod).collect();
+        let own: Vec<_> = self.pods.iter().map(|pod| samples.remove(pod.name().as_str())).collect();
+        let is_served = own.iter().any(Option::is_some) || !samples.is_empty();
+        self.grouped(metric, own, samples.into_values().map(Some).collect(), is_served)
+    }
+
+    fn of_object(&self, metric: &'a MetricSpec, name: &'a str) -> Option<i64> {
+        let wanted = metric.described_object.as_ref()?;
+        let is_of_kind = |value: &&MetricValue| {
+            value.described_object.as_ref().is_some_and(|its| its.kind.eq_ignore_ascii_case(&wanted.kind))
+        };
+        self.values(name, About::Object(&wanted.name)).find(is_of_kind).map(milli)
+    }
+
+    fn external(&self, metric: &'a MetricSpec, name: &'a str) -> Option<i64> {
+        let wanted = || metric.selector.iter().flat_map(|selector| selector.labels.iter());
+        // Adapters often leave out the labels that they have already selected by.
+        let is_selected = |value: &&MetricValue| {
+            let mut rules = metric.selector.iter().flat_map(|selector| &selector.expressions);
+            wanted().all(|(key, wanted)| value.labels.get(key).is_none_or(|its| its == wanted))
+                && rules.all(|rule| value.labels.get(&rule.key).is_none_or(|its| rule.accepts(Some(its))))
+        };
+        let series = |about| self.inventory.values(name, None, about);
+        let all = series(About::External);
+        let narrowed = wanted().filter(|(key, _)| series(About::Labelled(key)).len() == all.len());
+        let fewest = narrowed.map(|(key, value)| series(About::Label(key, value))).min_by_key(|list| list.len());
+        fewest.unwrap_or(all).iter().copied().filter(is_selected).map(milli).reduce(i64::saturating_add)
     }
 
     fn resource(&self, metric: &MetricSpec) -> Series {
@@ -172,8 +177,8 @@ impl<'a> Gatherer<'a, '_> {
         let strays = self.row.map(|row| self.inventory.strays(row)).unwrap_or_default();
         let mut all = own.iter().filter_map(|(usage, _)| *usage).chain(strays.iter().copied()).peekable();
         let (is_served, is_whole_pods) = (all.peek().is_some(), all.any(|usage| usage.container("").is_some()));
-        let own = own.iter().map(|(usage, pod)| self.sample((*usage)?, Some(pod), metric)).collect();
-        let strays = strays.iter().map(|usage| self.sample(usage, self.template, metric)).collect();
+        let own = own.iter().map(|(usage, pod)| Sample::of((*usage)?, Some(pod), metric, self.now)).collect();
+        let strays = strays.iter().map(|usage| Sample::of(usage, self.template, metric, self.now)).collect();
         let mut series = self.grouped(metric, own, strays, is_served);
         self.note_absent_container(metric, &mut series.hint);
         if is_whole_pods && metric.container.is_some() {
@@ -190,22 +195,6 @@ impl<'a> Gatherer<'a, '_> {
         *hint = absent.map(|name| format!("The template has no container {name}.")).or(hint.take());
     }
 
-    /// `getPodMetrics` and `getContainerMetrics`.
-    fn sample(&self, usage: &PodMetrics, pod: Option<&PodSpec>, metric: &MetricSpec) -> Option<Sample> {
-        let is_alone = |name: &str| {
-            pod.is_some_and(|pod| pod.all_containers().all(|other| other.is_plain_init() || other.name == name))
-        };
-        let counted = usage.containers.iter().filter(|container| {
-            metric
-                .container
-                .as_ref()
-                .is_none_or(|name| *name == container.name || (container.name.is_empty() && is_alone(name)))
-        });
-        let values = counted.map(|container| container.usage(&metric.name).map(|used| used.milli_value()));
-        let value = values.reduce(|sum, value| Some(sum?.saturating_add(value?)))??;
-        Some(Sample { value, timestamp: usage.timestamp.map_or(self.now, Timestamp::seconds), window: usage.window })
-    }
-
     /// `own` has an entry for each selected pod. If there is none, the `strays` stand for pods made from the template.
     fn grouped(
         &self,
@@ -218,7 +207,7 @@ impl<'a> Gatherer<'a, '_> {
         let mut groups = Vec::new();
         for (pod, sample) in self.pods.iter().zip(own) {
             let request = self.request(&pod.pod.spec, &format!("pod {}", pod.name()), metric, &mut hint);
-            groups.push(stored(pod, request, sample));
+            groups.push(PodGroup::stored(pod, request, sample));
         }
         if self.pods.is_empty() {
             let request = self.template_request(metric, &mut hint);
@@ -236,18 +225,6 @@ impl<'a> Gatherer<'a, '_> {
     }
 }
 
-fn stored(pod: &Object<Workload>, request: Option<i64>, sample: Option<Sample>) -> PodGroup {
-    let status = pod.pod.status.as_deref();
-    let phase = match status.map(|status| status.phase.as_str()) {
-        _ if pod.head.meta.is_terminating => Phase::Ending,
-        Some("Failed") => Phase::Ending,
-        Some("Pending") => Phase::Pending,
-        _ => Phase::Running,
-    };
-    let readiness = status.and_then(|status| status.ready).map(|ready| Readiness {
-        is_ready: ready.status != Some(false),
-        since: ready.since.map_or(i64::MIN, Timestamp::seconds),
-    });
-    let start_time = status.and_then(|status| status.start_time).map(Timestamp::seconds);
-    PodGroup { count: 1, phase, start_time, readiness, request, sample }
+fn milli(value: &MetricValue) -> i64 {
+    value.value.map_or(0, |value| value.milli_value())
 }

@@ -1,11 +1,23 @@
 //! The input's pods and metrics, indexed so that each autoscaler meets only its own.
 
-use policy_api::Unanswerable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Cluster, Kind, MetricValue, Object, PodMetrics, Row, Selector, Workload, strict};
+use crate::model::{Cluster, MetricValue, Object, PodMetrics, Row, Selector, Workload};
 
 type Pod = Object<Workload>;
+
+/// What a custom or external metric's values are looked up by.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum About<'a> {
+    /// An object of this name.
+    Object(&'a str),
+    /// A pod whose name suggests this workload.
+    PodOf(&'a str),
+    /// Every external series; those that have a label; and those that have it with a value.
+    External,
+    Labelled(&'a str),
+    Label(&'a str, &'a str),
+}
 
 #[derive(Default)]
 pub(super) struct Inventory<'a> {
@@ -15,38 +27,16 @@ pub(super) struct Inventory<'a> {
     usage: FxHashMap<(Option<&'a str>, &'a str), &'a Object<PodMetrics>>,
     /// Those whose pod is not in the input, by namespace and the workload that the pod's name suggests.
     strays: FxHashMap<(Option<&'a str>, &'a str), Vec<&'a Object<PodMetrics>>>,
-    /// By metric name. Of two for the same series, the later.
-    pub(super) values: FxHashMap<&'a str, Vec<&'a MetricValue>>,
+    /// By metric name and namespace. Of two for the same series, the later.
+    values: FxHashMap<(&'a str, Option<&'a str>, About<'a>), Vec<&'a MetricValue>>,
+    /// Of the external metrics, sorted.
+    external_names: Vec<&'a str>,
     /// The latest time that a metric value bears.
     pub(super) latest: Option<i64>,
 }
 
-/// A document that was lost would change the answer without a word.
-pub(super) fn require_readable(cluster: &Cluster) -> Result<(), Unanswerable> {
-    for source in &cluster.sources {
-        if let Some((piece, problem)) = source.problems.iter().find(|(_, problem)| problem.trouble.is_fatal()) {
-            let before = piece.text.as_deref().and_then(|text| text.get(..problem.span.start)).unwrap_or_default();
-            let line = piece.start.after(before).line;
-            return Err(Unanswerable::new(format!(
-                "{}:{line} cannot be read, and `podfit check` says why",
-                source.name
-            )));
-        }
-        let is_metric = |kind| matches!(kind, Kind::PodMetrics | Kind::MetricValue | Kind::ExternalMetricValue);
-        let faulty = source.faulty.iter().filter(|head| is_metric(head.kind));
-        let refused =
-            faulty.filter_map(|head| Some((head, strict::refusal(head.kind, head.faults_in(cluster.release))?)));
-        let empty = source.metric_values.iter().filter(|metric| metric.value.is_none() || metric.name.is_empty());
-        let empty = empty.map(|metric| (&metric.head, "a metric needs a name and a value".to_owned()));
-        if let Some((head, message)) = refused.chain(empty).next() {
-            return Err(Unanswerable::new(format!("{}:{}: {message}", source.name, head.origin.line)));
-        }
-    }
-    Ok(())
-}
-
 /// `web` for `web-0`, and for `web-7d4b9c6f5-x2x8k`.
-pub(super) fn workload_name(pod: &str) -> &str {
+fn workload_name(pod: &str) -> &str {
     let Some((stem, suffix)) = pod.rsplit_once('-') else { return pod };
     let is_hash = |text: &str| {
         text.len() >= 5 && (text.contains(|c: char| c.is_ascii_digit()) || !text.contains(['a', 'e', 'i', 'o', 'u']))
@@ -77,15 +67,49 @@ impl<'a> Inventory<'a> {
         for metric in cluster.sources.iter().flat_map(|source| &source.metric_values).rev() {
             let object = metric.described_object.as_ref().map(|object| (&object.kind, &object.name));
             if seen.insert((&metric.name, &metric.namespace, object, metric.labels.iter().collect::<Vec<_>>())) {
-                inventory.values.entry(&metric.name).or_default().push(metric);
+                inventory.enter(metric);
             }
             inventory.latest = inventory.latest.max(metric.timestamp.map(|time| time.seconds()));
         }
+        inventory.external_names.sort_unstable();
+        inventory.external_names.dedup();
         inventory
     }
 
+    fn enter(&mut self, metric: &'a MetricValue) {
+        let mut add = |about| {
+            self.values.entry((&metric.name, metric.namespace.as_deref(), about)).or_default().push(metric);
+        };
+        if let Some(object) = &metric.described_object {
+            add(About::Object(&object.name));
+            add(About::PodOf(workload_name(&object.name)));
+        } else {
+            add(About::External);
+            metric
+                .labels
+                .iter()
+                .flat_map(|(key, value)| [About::Labelled(key), About::Label(key, value)])
+                .for_each(add);
+            self.external_names.push(&metric.name);
+        }
+    }
+
+    pub(super) fn values(&self, name: &'a str, namespace: Option<&'a str>, about: About<'a>) -> &[&'a MetricValue] {
+        self.values.get(&(name, namespace, about)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that begin so.
+    pub(super) fn external_names(&self, start: &str) -> &[&'a str] {
+        let later = &self.external_names[self.external_names.partition_point(|name| *name < start)..];
+        &later[..later.partition_point(|name| name.starts_with(start))]
+    }
+
+    pub(super) fn has_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
     pub(super) fn has_metrics(&self) -> bool {
-        !(self.usage.is_empty() && self.values.is_empty())
+        !self.usage.is_empty() || self.has_values()
     }
 
     /// Every stored pod that the selector matches, whoever owns it.

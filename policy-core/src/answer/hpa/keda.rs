@@ -30,7 +30,7 @@ pub(super) fn poll(keda: &mut Keda, now: i64, current: i32, snapshot: &mut Snaps
         let scaler = &keda.scalers()[index];
         let threshold = amount(&scaler.metric, scaler.activation);
         let detail = match (
-            value.map(|value| (amount(&scaler.metric, value), value > scaler.activation)),
+            value.map(|value| (amount(&scaler.metric, value), scaler.is_active_at(value))),
             keda.fallback(index, current),
         ) {
             (Some((value, true)), _) if scaler.is_cron() => {
@@ -73,7 +73,7 @@ pub(super) fn poll(keda: &mut Keda, now: i64, current: i32, snapshot: &mut Snaps
     };
     let sentence = crate::prose::capitalised(&why);
     steps.push(step("KEDA", &sentence));
-    let is_decided = poll.replicas != current || current == 0 || keda.is_paused();
+    let is_decided = keda.decides(current, poll.replicas);
     Polled {
         replicas: poll.replicas,
         steps,

@@ -15,7 +15,7 @@ use policy_api::{Basis, HpaReport, HpaRequest, Unanswerable};
 
 use crate::admission::Applied;
 use crate::autoscale::hpa::Settings;
-use crate::model::{Assumptions, Kind, Timestamp};
+use crate::model::{Assumptions, Cluster, Kind, Timestamp, strict};
 use crate::prose::{clipped, did_you_mean};
 use explainer::Explainer;
 use inventory::Inventory;
@@ -32,7 +32,8 @@ pub(super) fn answer(applied: &Applied, request: &HpaRequest) -> Result<HpaRepor
     let (settings, usage) = (Settings::of(cluster)?, Usage::parse(&request.usage)?);
     let replicas = request.replicas.map(i32::try_from).transpose();
     let replicas = replicas.map_err(|_| Unanswerable::new(format!("a workload has at most {} replicas", i32::MAX)))?;
-    inventory::require_readable(cluster)?;
+    require_readable(cluster)?;
+    super::mind_scenario(cluster, "spec.controller")?;
     let inventory = Inventory::new(cluster);
     let known_time = cluster.now.map(Timestamp::seconds).or(inventory.latest);
     let now = known_time.unwrap_or(LONG_AFTER);
@@ -43,7 +44,9 @@ pub(super) fn answer(applied: &Applied, request: &HpaRequest) -> Result<HpaRepor
         subjects.iter().flat_map(|subject| metrics(subject).map(|index| subject.names_of(index))).collect();
     names.iter().for_each(|names| _ = usage.take(names));
     if let Some(unknown) = usage.untaken().filter(|_| !names.is_empty()) {
-        let choices: std::collections::BTreeSet<_> = names.iter().filter_map(|names| names.first()).collect();
+        let mut choices: Vec<_> = names.iter().filter_map(|names| Some(names.first()?.as_str())).collect();
+        choices.sort_unstable();
+        choices.dedup();
         let message = format!("no autoscaler takes a usage named {:?}", clipped(unknown));
         return Err(Unanswerable::new(message).with_choices(choices));
     }
@@ -73,6 +76,30 @@ pub(super) fn answer(applied: &Applied, request: &HpaRequest) -> Result<HpaRepor
     let mut header = super::header(cluster.release, assumptions);
     header.basis = if is_recorded { Basis::Recorded } else { Basis::Source };
     Ok(HpaReport { header, autoscalers })
+}
+
+/// A document that was lost would change the answer without a word.
+fn require_readable(cluster: &Cluster) -> Result<(), Unanswerable> {
+    for source in &cluster.sources {
+        if let Some((piece, problem)) = source.problems.iter().find(|(_, problem)| problem.trouble.is_fatal()) {
+            let before = piece.text.as_deref().and_then(|text| text.get(..problem.span.start)).unwrap_or_default();
+            let line = piece.start.after(before).line;
+            return Err(Unanswerable::new(format!(
+                "{}:{line} cannot be read, and `podfit check` says why",
+                source.name
+            )));
+        }
+        let is_metric = |kind| matches!(kind, Kind::PodMetrics | Kind::MetricValue | Kind::ExternalMetricValue);
+        let faulty = source.faulty.iter().filter(|head| is_metric(head.kind));
+        let refused =
+            faulty.filter_map(|head| Some((head, strict::refusal(head.kind, head.faults_in(cluster.release))?)));
+        let empty = source.metric_values.iter().filter(|metric| metric.value.is_none() || metric.name.is_empty());
+        let empty = empty.map(|metric| (&metric.head, "a metric needs a name and a value".to_owned()));
+        if let Some((head, message)) = refused.chain(empty).next() {
+            return Err(Unanswerable::new(format!("{}:{}: {message}", source.name, head.origin.line)));
+        }
+    }
+    Ok(())
 }
 
 /// `name` may start with a kind, as in `hpa/web`.

@@ -4,7 +4,9 @@ use policy_api::SyncStep;
 
 use super::figures::{self, amount, decimal, duration, level, reads};
 use super::snapshot::{Series, Snapshot};
-use crate::autoscale::hpa::{Controller, Decision, Reading, Scale, ScalingActive, ScalingLimited, Sync, Target};
+use crate::autoscale::hpa::{
+    Controller, Decision, Failure, Reading, Scale, ScalingActive, ScalingLimited, Sync, Target,
+};
 use crate::model::MetricSpec;
 use crate::prose::{counted, listed};
 
@@ -31,7 +33,7 @@ pub(super) fn movement(target: impl std::fmt::Display, from: i32, to: i32) -> St
 }
 
 impl Story<'_> {
-    fn metrics(&self) -> impl Iterator<Item = (&MetricSpec, &Series, Result<Reading, crate::autoscale::hpa::Failure>)> {
+    fn metrics(&self) -> impl Iterator<Item = (&MetricSpec, &Series, Result<Reading, Failure>)> {
         let specs = self.controller.spec().metrics.iter().zip(&self.snapshot.series);
         specs.zip(self.sync.metrics).map(|((metric, series), reading)| (metric, series, *reading))
     }
@@ -58,7 +60,13 @@ impl Story<'_> {
         };
         let later = format!(" If that lasts, it then goes to {}.", self.later);
         let later = if self.later == self.sync.replicas { "" } else { &later };
-        format!("{movement}: {metric} is at {} against a target of {target}{why}.{later}", reads(metric, &reading))
+        let failed = listed(self.metrics().filter(|(.., reading)| reading.is_err()).map(|(metric, ..)| metric));
+        let failed = match failed.as_str() {
+            "" => failed,
+            _ => format!(" With {failed} <unknown>, the HPA can still scale up, but not down."),
+        };
+        let reads = reads(metric, &reading);
+        format!("{movement}: {metric} is at {reads} against a target of {target}{why}.{later}{failed}")
     }
 
     /// Why the metrics decided nothing.
@@ -146,7 +154,11 @@ impl Story<'_> {
         }
         let sentence = |clause: String| format!("{}.", crate::prose::capitalised(clause));
         steps.push(step("window", self.window().map_or("No stabilization window holds it back.".to_owned(), sentence)));
-        steps.push(step("limits", self.limit().map_or("No bound or policy holds it back.".to_owned(), sentence)));
+        let mut limits = self.limit().map_or("No bound or policy holds it back.".to_owned(), sentence);
+        if spec.behavior.is_none() && self.sync.conditions.scaling_limited == Some(ScalingLimited::ScaleUpLimit) {
+            limits += " An empty behavior is not the same: its defaults double the count or add 4, every 15s.";
+        }
+        steps.push(step("limits", limits));
         steps
     }
 
@@ -187,8 +199,14 @@ impl Story<'_> {
                 )
             }
             Decision::Scaled => {
-                let pods = counted(reading.multiplier, "pod");
-                format!(", outside {band}. {} × {pods} = {product}, so it proposes {proposal}.", decimal(ratio))
+                let (pods, replicas) = (counted(reading.multiplier, "pod"), self.scale.replicas);
+                let which = match reading.cautious_ratio {
+                    None if reading.multiplier != i64::from(replicas) => {
+                        format!(" It multiplies the ready pods, and not the {}.", counted(replicas, "replica"))
+                    }
+                    _ => String::new(),
+                };
+                format!(", outside {band}. {} × {pods} = {product}, so it proposes {proposal}.{which}", decimal(ratio))
             }
         }
     }
@@ -202,8 +220,10 @@ fn measure(metric: &MetricSpec, series: &Series, reading: &Reading) -> String {
             format!("Usage in {part}{} is {reads} of the request.", counted(pods.ready, "pod"))
         }
         Target::Utilization(_) => {
+            let is_cut = reading.total.saturating_mul(100).checked_rem(reading.requests) != Some(0);
+            let cut = if is_cut { ", without the fraction" } else { "" };
             format!(
-                "Usage in {part}{} is {total} of {} requested: {reads}.",
+                "Usage in {part}{} is {total} of {} requested: {reads}{cut}.",
                 counted(pods.ready, "pod"),
                 amount(metric, reading.requests)
             )

@@ -64,13 +64,7 @@ pub(super) fn all<'a>(applied: &'a Applied, inventory: &Inventory<'a>, now: i64)
             Err(cause) if scaled.triggers.iter().all(keda::is_known) => refusals.push(cause),
             Err(cause) => unread = Some(cause),
         }
-        if let Some(keda) = &keda {
-            refusals.extend(
-                hpa::faults(keda.hpa(), release)
-                    .into_iter()
-                    .filter(|cause| !cause.at.starts_with("spec.scaleTargetRef")),
-            );
-        }
+        refusals.extend(keda.iter().flat_map(|keda| keda.hpa_faults(release)));
         let keda = keda.filter(|_| refusals.is_empty());
         subjects.push(Subject {
             spec: keda.as_ref().map(|keda| hpa::defaulted(keda.hpa(), release)),
@@ -87,8 +81,7 @@ pub(super) fn all<'a>(applied: &'a Applied, inventory: &Inventory<'a>, now: i64)
 
 impl<'a> Subject<'a> {
     fn new(head: &'a Head, target: &'a CrossVersionRef, applied: &'a Applied, inventory: &Inventory<'a>) -> Self {
-        let is_found = target.workload_kind().is_some_and(|kind| kind.is_scalable() && target.is_in_group_of(kind));
-        let index = applied.cluster.target_index(head, target).filter(|_| is_found);
+        let index = applied.cluster.target_index(head, target).filter(|_| hpa::why_no_scale(target).is_none());
         let row = index.map(|index| &applied.cluster.rows[index]);
         let selector = row.and_then(|row| row.workload.selector.as_ref());
         let is_empty = selector.is_some_and(|selector| *selector == Selector::default());

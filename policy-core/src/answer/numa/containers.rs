@@ -3,7 +3,8 @@
 use policy_api::{Assignment, CfsQuota, ContainerRole, CpuShare, MemoryShare, PlacedContainer};
 
 use super::ids;
-use crate::admission::{qos, totals};
+use crate::admission::qos;
+use crate::kubelet::cgroups;
 use crate::kubelet::managers::{Claims, Denial, Managers, Placement, bytes};
 use crate::model::{CPU, Container, ContainerRef, Gate, MEMORY, Quantity};
 
@@ -118,6 +119,5 @@ pub(super) fn pod_quota(claims: Claims<'_>) -> CfsQuota {
     let spec = claims.spec;
     let has_own = spec.pod_level().is_some_and(|pod| pod.limits.positive(CPU).is_some());
     let source = if has_own { "the pod's limit" } else { "the containers' limits together" };
-    let limit = totals::effective(spec).limits.positive(CPU).filter(|_| totals::is_limited(spec, CPU));
-    throttled(claims, None, limit.map(|limit| (limit, source)))
+    throttled(claims, None, cgroups::pod_limit(spec, CPU).map(|limit| (limit, source)))
 }

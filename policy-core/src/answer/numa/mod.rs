@@ -16,7 +16,7 @@ use crate::resize::target;
 pub(super) fn answer(applied: &Applied, request: &NumaRequest) -> Result<NumaReport, Unanswerable> {
     let cluster = &applied.cluster;
     let found = target::find(applied, &request.target)?;
-    let subject = found.subjects()?.swap_remove(0);
+    let subject = found.one_pod()?;
     let allocated = sizes::allocated(&subject.pod);
     let spec = &*allocated;
     let never_made = found.never_made();
@@ -39,6 +39,10 @@ pub(super) fn answer(applied: &Applied, request: &NumaRequest) -> Result<NumaRep
     }
     if *spec != *subject.pod.spec {
         assumptions.add("The pod has an unfinished resize. The answer is for the size that the kubelet has allocated.");
+    }
+    for source in cluster.sources.iter().filter(|source| source.unreadable > 0) {
+        let name = &source.name;
+        assumptions.add(format!("A document of {name} cannot be read, and is left out; `podfit check` says where."));
     }
     super::assume_release(applied, &request.options, &mut assumptions);
 

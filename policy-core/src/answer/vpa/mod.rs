@@ -21,6 +21,7 @@ struct Entry {
 
 pub(super) fn answer(applied: &Applied, request: &VpaRequest) -> Result<VpaReport, Unanswerable> {
     let cluster = &applied.cluster;
+    super::mind_scenario(cluster, "spec.vpa")?;
     let flags = Flags::of(&cluster.scenario)?;
     let (mut assumptions, mut warnings) = (Assumptions::default(), unusable_input(cluster));
     let history = History::read(&request.usage, &flags, &mut assumptions)?;
@@ -152,12 +153,9 @@ fn summary(entries: &[Entry]) -> String {
         ),
         ([(only, waste)], _) => {
             let advice = listed(containers.iter().map(advice));
-            format!(
-                "The VPA recommends {advice}: {} {} requests {}.",
-                only.workload.kind,
-                only.workload.name,
-                excess(*waste)
-            )
+            let standing =
+                if only.replicas == 0 { "runs no pods".to_owned() } else { format!("requests {}", excess(*waste)) };
+            format!("The VPA recommends {advice}: {} {} {standing}.", only.workload.kind, only.workload.name)
         }
         ([(worst, waste), ..], _) => {
             let total =

@@ -11,6 +11,7 @@ mod history;
 mod limits;
 mod settings;
 mod source;
+mod stored;
 mod validation;
 
 pub(crate) use calculator::{Decision, Reading, Target, Tolerances};
@@ -20,4 +21,5 @@ pub(crate) use defaults::defaulted;
 pub(crate) use limits::Rate;
 pub(crate) use settings::Settings;
 pub(crate) use source::{MetricSource, Phase, PodGroup, Readiness, Sample, pod_request};
+pub(crate) use stored::{is_running_and_ready, why_no_scale};
 pub(crate) use validation::{faults, refusals};

@@ -8,30 +8,33 @@ const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "au
 const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 /// How far ahead robfig/cron looks.
 const HORIZON: i64 = 5 * 366 * 86_400;
+const NEVER: i64 = i64::MAX;
 
 #[derive(Clone, Debug)]
 pub(super) struct Interval {
     start: Schedule,
     end: Schedule,
     zone: TimeZone,
-    /// The last answer, and the times for which it holds.
-    known: Option<(bool, std::ops::Range<i64>)>,
+    /// When it was last asked, and the next start and end after that. Each is searched for again only once it has passed.
+    asked: i64,
+    next: [i64; 2],
 }
 
 impl Interval {
     pub(super) fn new(start: Schedule, end: Schedule, zone: TimeZone) -> Self {
-        Self { start, end, zone, known: None }
+        Self { start, end, zone, asked: i64::MAX, next: [NEVER; 2] }
     }
 
     /// It does while the next end comes before the next start.
     pub(super) fn contains(&mut self, now: i64) -> bool {
-        if let Some((is_inside, _)) = self.known.as_ref().filter(|(_, valid)| valid.contains(&now)) {
-            return *is_inside;
+        for (next, schedule) in self.next.iter_mut().zip([&self.start, &self.end]) {
+            if !(self.asked..*next).contains(&now) {
+                *next = schedule.next(now, &self.zone).unwrap_or(NEVER);
+            }
         }
-        let (start, end) = (self.start.next(now, &self.zone), self.end.next(now, &self.zone));
-        let is_inside = end <= start && end < now + HORIZON;
-        self.known = Some((is_inside, now..start.min(end)));
-        is_inside
+        let [start, end] = self.next;
+        self.asked = now;
+        end <= start && end != NEVER
     }
 }
 
@@ -72,8 +75,8 @@ impl Schedule {
         })
     }
 
-    /// The first match after `now`, or else the horizon.
-    fn next(&self, now: i64, zone: &TimeZone) -> i64 {
+    /// The first match after `now`, within the horizon.
+    fn next(&self, now: i64, zone: &TimeZone) -> Option<i64> {
         let has = |bits: u64, value: u8| bits >> value & 1 == 1;
         let mut time = now - now.rem_euclid(60) + 60;
         while time < now + HORIZON {
@@ -85,12 +88,12 @@ impl Schedule {
             if !(is_day && has(self.months, local.month().into()) && has(self.hours, local.hour())) {
                 time += 60 * i64::from(60 - local.minute());
             } else if has(self.minutes, local.minute()) {
-                return time;
+                return Some(time);
             } else {
                 time += 60;
             }
         }
-        now + HORIZON
+        None
     }
 }
 

@@ -12,9 +12,9 @@ mod webhook;
 pub(crate) use scalers::{Scaler, is_known};
 pub(crate) use webhook::{own_hpa, refusals};
 
-use super::hpa::{Failure, Target};
+use super::hpa::{self, Failure, Target};
 use crate::admission::Cause;
-use crate::model::{Fallback, Head, HpaSpec, Object, ScaledObject, Timestamp};
+use crate::model::{Fallback, Head, HpaSpec, Object, Release, ScaledObject, Timestamp};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Keda {
@@ -131,6 +131,18 @@ impl Keda {
         &self.hpa
     }
 
+    /// Why the API server would refuse that HPA. A fragment may name no target, so that is not judged.
+    pub(crate) fn hpa_faults(&self, release: Release) -> Vec<Cause> {
+        let mut causes = hpa::faults(&self.hpa, release);
+        causes.retain(|cause| !cause.at.starts_with("spec.scaleTargetRef"));
+        causes
+    }
+
+    /// Whether the HPA has no say in a count that a poll took `from` one `to` another.
+    pub(crate) fn decides(&self, from: i32, to: i32) -> bool {
+        to != from || from == 0 || self.is_paused()
+    }
+
     /// A paused ScaledObject has no HPA.
     pub(crate) fn is_paused(&self) -> bool {
         self.pause.is_paused
@@ -157,7 +169,7 @@ impl Keda {
         for index in 0..self.scalers.len() {
             if !self.scalers[index].metric.kind.is_resource() {
                 let value = self.value(index, now, measured(index));
-                is_active |= value.is_some_and(|value| value > self.scalers[index].activation);
+                is_active |= value.is_some_and(|value| self.scalers[index].is_active_at(value));
                 is_failing |= value.is_none();
                 has_external = true;
             }

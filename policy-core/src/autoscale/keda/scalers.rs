@@ -6,7 +6,7 @@ use crate::model::{MetricAmounts, MetricKind, MetricSpec, Name, Quantity, Scaled
 use crate::prose::capitalised;
 
 /// The name of the one metric that `scalingModifiers` leaves.
-pub(crate) const COMPOSITE: &str = "composite-metric";
+const COMPOSITE: &str = "composite-metric";
 
 /// A trigger's type, the keys that may hold its target, and the default. The key of its activation threshold is the first
 /// with `activation` before it.
@@ -29,7 +29,6 @@ pub(crate) struct Scaler {
     /// Its place in `triggers`. Absent for the composite.
     pub(crate) trigger: Option<usize>,
     pub(crate) metric: MetricSpec,
-    /// It is active above this.
     pub(crate) activation: i64,
     /// The key that was taken for the target of a type that podfit does not know.
     pub(crate) guessed_key: Option<&'static str>,
@@ -67,6 +66,10 @@ impl Scaler {
 
     pub(crate) fn is_cron(&self) -> bool {
         self.cron.is_some()
+    }
+
+    pub(crate) fn is_active_at(&self, value: i64) -> bool {
+        value > self.activation
     }
 
     /// Whether a metric of that name is its own. KEDA ends the name with the queue's or the topic's.

@@ -58,8 +58,9 @@ fn rivals(scaled: &Object<ScaledObject>, cluster: &Cluster, causes: &mut Vec<Cau
     let name = scaled.name_of_hpa();
     let at =
         if scaled.hpa_name.is_some() { "spec.advanced.horizontalPodAutoscalerConfig.name" } else { "metadata.name" };
-    let namesake = cluster.hpa_namesakes(scaled).iter().find(|other| !other.is(scaled));
-    if let Some(other) = namesake.filter(|_| scaled.hpa_name.is_some()) {
+    let holder = cluster.hpa_namesakes(scaled).first().filter(|first| !first.is(scaled));
+    // Fragments share a name that is only filled in.
+    if let Some(other) = holder.filter(|other| other.hpa_name.is_some() || scaled.hpa_name.is_some()) {
         let message = format!("the HPA name {name} is already used by {}", other.head);
         causes.push(refusal(at, message, "Each ScaledObject owns one HPA.", "Choose another name."));
     }
@@ -75,7 +76,7 @@ fn rivals(scaled: &Object<ScaledObject>, cluster: &Cluster, causes: &mut Vec<Cau
 
 fn counts(scaled: &ScaledObject, causes: &mut Vec<Cause>) {
     // An explicit minimum of 0 is read as the HPA's 1, and an absent one as 0.
-    let (min, max) = (scaled.min_replica_count.map_or(0, |min| min.max(1)), scaled.max_replica_count.unwrap_or(100));
+    let (min, max) = (scaled.min_replica_count.map_or(0, |min| min.max(1)), scaled.max_replicas());
     if min > max {
         let message = format!("minReplicaCount {min} is above maxReplicaCount {max}");
         causes.push(refusal(

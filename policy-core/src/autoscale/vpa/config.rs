@@ -25,7 +25,7 @@ pub(crate) struct ContainerConfig {
     /// False for one that a later webhook injects, which gets a recommendation but no patch and triggers no update.
     pub(crate) is_observed: bool,
     /// For CPU and for memory.
-    pub(super) is_controlled: [bool; 2],
+    is_controlled: [bool; 2],
     pub(crate) is_requests_only: bool,
     pub(crate) min_allowed: Amounts,
     pub(crate) max_allowed: Amounts,

@@ -36,34 +36,34 @@ pub(crate) struct Flags {
     /// The VPA is 1.`minor`.
     pub(crate) minor: u8,
     pub(crate) recommender_interval: i64,
-    pub(crate) cpu: EstimatorFlags,
-    pub(crate) memory: EstimatorFlags,
+    cpu: EstimatorFlags,
+    memory: EstimatorFlags,
     pub(crate) margin: f64,
     /// What a pod's containers share as their floor.
-    pub(crate) pod_minimum: Amounts,
+    pub(super) pod_minimum: Amounts,
     pub(crate) max_allowed: Amounts,
-    pub(crate) memory_aggregation_interval: i64,
-    pub(crate) memory_aggregation_interval_count: i64,
-    pub(crate) oom_bump_up_ratio: f64,
-    pub(crate) oom_min_bump_up: i64,
-    pub(crate) integer_cpu: bool,
+    pub(super) memory_aggregation_interval: i64,
+    pub(super) memory_aggregation_interval_count: i64,
+    pub(super) oom_bump_up_ratio: f64,
+    pub(super) oom_min_bump_up: i64,
+    pub(super) integer_cpu: bool,
 
     pub(crate) updater_interval: i64,
     pub(crate) min_replicas: i64,
-    pub(crate) eviction_tolerance: f64,
+    pub(super) eviction_tolerance: f64,
     /// Pods a second. There is no limit unless it is positive.
-    pub(crate) eviction_rate_limit: f64,
-    pub(crate) eviction_rate_burst: i64,
-    pub(crate) update_threshold: f64,
-    pub(crate) lifetime_threshold: i64,
-    pub(crate) evict_after_oom: i64,
+    pub(super) eviction_rate_limit: f64,
+    pub(super) eviction_rate_burst: i64,
+    pub(super) update_threshold: f64,
+    pub(super) lifetime_threshold: i64,
+    pub(super) evict_after_oom: i64,
     pub(crate) in_place_skips_budget: bool,
-    pub(crate) max_cpu_boost: i64,
+    pub(super) max_cpu_boost: i64,
 
-    pub(crate) in_place_or_recreate: bool,
+    pub(super) in_place_or_recreate: bool,
     pub(crate) in_place: bool,
     pub(crate) cpu_startup_boost: bool,
-    pub(crate) per_vpa_config: bool,
+    pub(super) per_vpa_config: bool,
 }
 
 /// What is set for CPU and for memory apart.
@@ -71,9 +71,9 @@ pub(crate) struct Flags {
 pub(crate) struct EstimatorFlags {
     /// Of the lower bound, the target and the upper bound.
     pub(crate) percentiles: [f64; 3],
-    pub(crate) half_life: i64,
-    pub(crate) confidence_interval: i64,
-    pub(crate) round_to: i64,
+    pub(super) half_life: i64,
+    pub(super) confidence_interval: i64,
+    pub(super) round_to: i64,
 }
 
 impl Default for Flags {

@@ -55,3 +55,55 @@ fn a_trace_of_many_pods_counts_only_the_workloads_own() {
         ask(&[web(2, REQUESTS), settings("duration: 10m")], SimulateRequest { load, ..Default::default() }).unwrap();
     assert_eq!(report.runs[0].series.cpu_demand[0], 1000);
 }
+
+#[test]
+fn a_metric_that_is_only_named_like_a_schedule_can_flap() {
+    let metric =
+        "{type: External, external: {metric: {name: s0-cron-backlog}, target: {type: AverageValue, averageValue: 1}}}";
+    let load = scenario("3h", "metrics: [{value: {shape: spike, base: 2, peak: 8, length: 5m, every: 20m}}]");
+    assert_eq!(problems(&run(&[web(2, REQUESTS), hpa(2, 20, metric), load])), [ProblemKind::Flapping]);
+}
+
+#[test]
+fn a_target_whose_scale_cannot_be_read_is_not_simulated_as_scaling() {
+    let autoscaler = hpa(2, 10, &cpu(70));
+    for (documents, why) in [
+        ([web(2, REQUESTS), autoscaler.replace("apps/v1", "extensions/v1beta1")], "A Deployment is in apps/v1"),
+        ([String::new(), autoscaler.replace("Deployment", "DaemonSet")], "A DaemonSet has no scale subresource"),
+    ] {
+        let error = ask(&documents, thinned()).unwrap_err();
+        assert!(error.message.contains(why), "{error}");
+    }
+}
+
+#[test]
+fn a_second_hpa_stops_the_first_only_if_the_server_stores_it() {
+    let beside = |first: String, min, metadata: &str| {
+        let second = hpa(min, 10, &cpu(70)).replacen("name: web", &format!("name: second, {metadata}"), 1);
+        problems(&run(&[web(2, REQUESTS), first, second, scenario("1h", "cpu: {base: 1}")]))
+    };
+    assert_eq!(beside(hpa(2, 10, &cpu(70)), 2, ""), [ProblemKind::HpaNeverMoves]);
+    assert_eq!(beside(hpa(2, 10, &cpu(70)), 20, ""), []);
+    let scaled = scaled_object("minReplicaCount: 1, triggers: [{type: redis, metadata: {listLength: '10'}}]");
+    let exempt = "annotations: {validations.keda.sh/hpa-ownership: 'false'}";
+    assert_eq!(beside(scaled, 2, exempt), [ProblemKind::HpaNeverMoves]);
+}
+
+#[test]
+fn an_hpa_that_went_to_zero_itself_leaves_it() {
+    let metric = "{type: External, external: {metric: {name: queue}, target: {type: AverageValue, averageValue: 10}}}";
+    let status = "status: {conditions: [{type: ScaledToZero, status: 'True'}]}, spec:";
+    let dumped = hpa(0, 10, metric).replace("spec:", status);
+    let run = run(&[web(0, REQUESTS), dumped, scenario("1h", "metrics: [{value: {base: 30}}]")]);
+    assert_eq!((problems(&run), run.summary.final_replicas), (vec![], 3));
+}
+
+#[test]
+fn triggers_alone_are_simulated_and_get_remedies() {
+    let triggers = "---\n{maxReplicaCount: 2, triggers: [{type: redis, metadata: {listLength: '10'}}]}\n";
+    for workload in [web(1, REQUESTS), String::new()] {
+        let report = report(&[workload, triggers.to_owned(), scenario("1h", "metrics: [{value: {base: 40}}]")]);
+        assert_eq!(problems(&report.runs[0]), [ProblemKind::Saturated]);
+        assert_eq!((report.remedies[0].cures, report.remedies[0].summary.final_replicas), (true, 4));
+    }
+}

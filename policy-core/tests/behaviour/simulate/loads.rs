@@ -43,6 +43,18 @@ fn the_requests_load_overrides_the_scenarios() {
 }
 
 #[test]
+fn a_lone_series_of_another_workload_is_used_with_a_note() {
+    for (workload, is_noted) in [("cart", true), ("web", false)] {
+        let trace = LoadTrace::from_file("t.csv", format!("time,workload,cpu\n0,{workload},2\n").into());
+        let request = SimulateRequest { load: Some(Load::Trace(trace)), duration: Some("1m".into()), ..thinned() };
+        let report = ask(&[web(2, REQUESTS)], request).unwrap();
+        assert_eq!(report.runs[0].series.cpu_demand, [2000; 5]);
+        let note = format!("t.csv: its series is of workload {workload}, and is taken as the load of web.");
+        assert_eq!(report.header.assumptions.contains(&note), is_noted);
+    }
+}
+
+#[test]
 fn a_container_metric_sees_only_that_containers_share() {
     let pods = web(2, &format!("{REQUESTS}}}, {{name: proxy, image: proxy, resources: {{requests: {{cpu: 100m}}}}"));
     let metric = "{type: ContainerResource, containerResource:
@@ -109,4 +121,11 @@ fn a_bad_value_is_refused_with_its_field() {
         let error = ask(&[web(2, REQUESTS), scenario("1h", load)], thinned()).expect_err(load);
         assert!(error.message.contains(message), "{load}: {error}");
     }
+}
+
+#[test]
+fn a_schedule_that_never_ends_is_searched_once() {
+    let cron = "{type: cron, metadata: {timezone: UTC, start: '* * * * *', end: 0 0 30 2 *, desiredReplicas: '5'}}";
+    let run = thinned_run(&[web(0, REQUESTS), scaled_object(&format!("triggers: [{cron}]")), settings("duration: 7d")]);
+    assert_eq!(run.summary.most_replicas, 0);
 }

@@ -8,7 +8,6 @@ const IN_PLACE: &str = "--feature-gates=InPlace=true";
 #[derive(Clone)]
 struct Pod {
     sizes: Vec<Size>,
-    is_pending: bool,
     is_ready: bool,
     oom_after: Option<i64>,
     resize: Option<ResizeState>,
@@ -33,16 +32,16 @@ impl Pods for Fleet {
     }
 
     fn view(&self, index: usize) -> Option<PodView<'_>> {
-        let Pod { ref sizes, is_pending, is_ready, oom_after, resize, boost } = self.pods[index];
-        let ready_since = (is_ready && !is_pending).then_some(0);
-        Some(PodView { id: index as u64, sizes, is_pending, started: 0, ready_since, oom_after, resize, boost })
+        let Pod { ref sizes, is_ready, oom_after, resize, boost } = self.pods[index];
+        let ready_since = is_ready.then_some(0);
+        Some(PodView { id: index as u64, sizes, started: 0, ready_since, oom_after, resize, boost })
     }
 
     fn evict(&mut self, index: usize, reason: Reason) {
         self.evicted.push((index, reason));
     }
 
-    fn resize(&mut self, index: usize, sizes: &[Size], boost: Boost, _: Reason) -> Patched {
+    fn resize(&mut self, index: usize, sizes: &[Size], boost: Boost) -> Patched {
         self.patched.push(index);
         let pod = &mut self.pods[index];
         if self.answer == Patched::Accepted && pod.resize.is_none() {
@@ -67,7 +66,7 @@ fn with_spec(replicas: usize, spec: &str, more: &str) -> Rig {
     let applied = applied(&(web("{requests: {cpu: 500m, memory: 1Gi}}") + &vpa("web", spec) + more));
     let config = config(&applied);
     let (sizes, boost) = config.admit(&[]);
-    let pod = Pod { sizes, is_pending: false, is_ready: true, oom_after: None, resize: None, boost };
+    let pod = Pod { sizes, is_ready: true, oom_after: None, resize: None, boost };
     Rig {
         updater: Updater::new(&config, &applied.cluster.pdbs_of(&applied.cluster.rows[0])),
         fleet: Fleet { pods: vec![pod; replicas], answer: Patched::Accepted, evicted: Vec::new(), patched: Vec::new() },
@@ -170,14 +169,6 @@ fn a_single_replica_is_left_alone_unless_told_otherwise() {
 }
 
 #[test]
-fn a_pending_pod_uses_up_tolerance_and_goes_for_free() {
-    let mut rig = rig(4, "Recreate", "");
-    rig.fleet.pods[3].is_pending = true;
-    rig.pass(60);
-    assert_eq!(rig.fleet.evicted, [(0, Reason::OutsideBounds), (3, Reason::OutsideBounds)]);
-}
-
-#[test]
 fn a_disruption_budget_holds_evictions_but_not_resizes() {
     assert_eq!(rig(6, "Recreate", &pdb("web", "maxUnavailable: 10%")).at(60), (1, 0));
     assert_eq!(rig(6, "Recreate", &pdb("web", "minAvailable: 6")).pass(60).held_by_pdb, 6);
@@ -211,11 +202,9 @@ fn in_place_or_recreate_evicts_in_the_pass_that_a_patch_is_refused() {
 
 #[test]
 fn in_place_or_recreate_evicts_a_stuck_pod_when_its_time_is_up() {
-    for (state, patience) in [(ResizeState::Deferred, 300), (ResizeState::InProgress, HOUR)] {
-        let mut rig = rig(2, "InPlaceOrRecreate", "").stuck(state);
-        assert_eq!([rig.at(60), rig.at(60 + patience), rig.at(61 + patience)], [(0, 0), (0, 0), (1, 0)]);
-        assert_eq!(rig.fleet.evicted, [(0, Reason::ResizeStuck(state))]);
-    }
+    let mut deferred = rig(2, "InPlaceOrRecreate", "").stuck(ResizeState::Deferred);
+    assert_eq!([deferred.at(60), deferred.at(360), deferred.at(361)], [(0, 0), (0, 0), (1, 0)]);
+    assert_eq!(deferred.fleet.evicted, [(0, Reason::ResizeStuck(ResizeState::Deferred))]);
     for state in [ResizeState::Infeasible, ResizeState::Error] {
         assert_eq!(rig(2, "InPlaceOrRecreate", "").stuck(state).at(60), (1, 0));
     }

@@ -8,8 +8,7 @@ use crate::model::{Object, Pdb};
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Group {
     pub(super) configured: u32,
-    pub(super) live: u32,
-    /// Not Pending. Readiness is ignored.
+    /// Readiness is ignored.
     pub(super) running: u32,
     pub(super) ready: u32,
     /// Evicted or resized in this pass.
@@ -18,8 +17,7 @@ pub(super) struct Group {
 
 impl Group {
     pub(super) fn count(&mut self, pod: &PodView<'_>) {
-        self.live += 1;
-        self.running += u32::from(!pod.is_pending);
+        self.running += 1;
         self.ready += u32::from(pod.ready_since.is_some());
     }
 
@@ -33,7 +31,6 @@ impl Group {
     /// The Eviction API's answer. It refuses a pod that more than one budget covers.
     pub(super) fn may_evict(&self, pdbs: &[Object<Pdb>], pod: &PodView<'_>) -> bool {
         match pdbs {
-            _ if pod.is_pending => true,
             [] => true,
             [pdb] => {
                 let is_met = (1..=self.ready).contains(&pdb.desired_healthy(self.configured));

@@ -12,7 +12,6 @@ use priority::{Priorities, Priority};
 
 /// How long `InPlaceOrRecreate` waits before it evicts.
 const DEFERRED_TIMEOUT: i64 = 5 * 60;
-const IN_PROGRESS_TIMEOUT: i64 = 60 * 60;
 
 /// The pods of one owner. Indices must hold for the whole pass, so an evicted pod keeps its place.
 pub(crate) trait Pods {
@@ -24,7 +23,7 @@ pub(crate) trait Pods {
     /// PodDisruptionBudgets have already allowed it.
     fn evict(&mut self, index: usize, reason: Reason);
     /// A patch to `pods/resize`, which under `InPlace` may repeat the last. If it is accepted, the pod's boost is `boost`.
-    fn resize(&mut self, index: usize, sizes: &[Size], boost: Boost, reason: Reason) -> Patched;
+    fn resize(&mut self, index: usize, sizes: &[Size], boost: Boost) -> Patched;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +32,6 @@ pub(crate) struct PodView<'a> {
     pub(crate) id: u64,
     /// What its status says that each container has, which a resize changes only once it is applied.
     pub(crate) sizes: &'a [Size],
-    pub(crate) is_pending: bool,
     /// `status.startTime`, which neither a restart nor a resize moves.
     pub(crate) started: i64,
     pub(crate) ready_since: Option<i64>,
@@ -43,13 +41,11 @@ pub(crate) struct PodView<'a> {
     pub(crate) boost: Boost,
 }
 
-/// The pod's `PodResizePending` or `PodResizeInProgress` condition.
+/// The pod's `PodResizePending` or `PodResizeInProgress` condition. A simulated resize that can land does so at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ResizeState {
     Deferred,
     Infeasible,
-    #[cfg_attr(not(test), expect(dead_code, reason = "a simulated resize is applied within its step"))]
-    InProgress,
     Error,
 }
 
@@ -68,7 +64,6 @@ pub(crate) enum Reason {
     QuickOom,
     /// The pod is old enough, and far enough from the target.
     Drifted,
-    Unboost,
     /// An eviction because the API server refused the resize.
     ResizeRefused,
     /// An eviction because the resize is in this state, or has been for too long.
@@ -162,7 +157,7 @@ impl Updater {
             let (first, second) = (&b.priority, &a.priority);
             first.scales_up.cmp(&second.scales_up).then(first.diff.total_cmp(&second.diff)).then(a.index.cmp(&b.index))
         });
-        let is_too_few = i64::from(self.group.live) < self.config.min_replicas;
+        let is_too_few = i64::from(self.group.running) < self.config.min_replicas;
         if is_too_few && !(resizes && self.config.flags.in_place_skips_budget) {
             self.pass.held_by_min_replicas = self.pass.candidates;
             candidates.clear();
@@ -224,12 +219,12 @@ impl Updater {
                 () => self.config.with_requests(index, size, capped[index].target),
             });
         }
-        self.send(now, index, self.config.boost_after(now - ready), Reason::Unboost, pods);
+        self.send(now, index, self.config.boost_after(now - ready), pods);
     }
 
     /// `CanInPlaceUpdate`, then the patch. Returns the reason to evict the pod instead, if there is one.
     fn resize(&mut self, now: i64, candidate: &Candidate, pods: &mut impl Pods) -> Option<Reason> {
-        let pod = pods.view(candidate.index).filter(|pod| !pod.is_pending)?;
+        let pod = pods.view(candidate.index)?;
         let (id, falls_back) = (pod.id, self.config.mode.evicts());
         if falls_back {
             if let Some(state) = pod.resize {
@@ -246,7 +241,7 @@ impl Updater {
         let sizes = capped.iter().zip(pod.sizes).enumerate();
         self.patch.clear();
         self.patch.extend(sizes.map(|(index, (it, size))| self.config.with_requests(index, size, it.target)));
-        match self.send(now, candidate.index, Boost::default(), candidate.reason, pods)? {
+        match self.send(now, candidate.index, Boost::default(), pods)? {
             Patched::Accepted => None,
             _ if falls_back => Some(Reason::ResizeRefused),
             Patched::Refused => None,
@@ -277,7 +272,6 @@ impl Updater {
         let waited = now - *self.first_seen_resizing.entry(id).or_insert(now);
         match state {
             ResizeState::Deferred => waited > DEFERRED_TIMEOUT,
-            ResizeState::InProgress => waited > IN_PROGRESS_TIMEOUT,
             ResizeState::Infeasible | ResizeState::Error => true,
         }
     }
@@ -289,9 +283,8 @@ impl Updater {
     }
 
     /// Absent if the rate limit holds the patch back.
-    fn send(&mut self, now: i64, index: usize, boost: Boost, reason: Reason, pods: &mut impl Pods) -> Option<Patched> {
-        let patched =
-            self.resizes.take(&self.config.flags, now).then(|| pods.resize(index, &self.patch, boost, reason));
+    fn send(&mut self, now: i64, index: usize, boost: Boost, pods: &mut impl Pods) -> Option<Patched> {
+        let patched = self.resizes.take(&self.config.flags, now).then(|| pods.resize(index, &self.patch, boost));
         if patched == Some(Patched::Accepted) {
             self.group.disturbed += 1;
             self.pass.resized += 1;
@@ -301,16 +294,15 @@ impl Updater {
 
     fn evict(&mut self, now: i64, candidate: &Candidate, pods: &mut impl Pods) {
         let Some(pod) = pods.view(candidate.index) else { return };
-        let is_free = pod.is_pending
-            || (pod.resize.is_none_or(|state| self.is_stuck(now, pod.id, state))
-                && self.group.tolerates_one_more(&self.config.flags));
+        let is_free = pod.resize.is_none_or(|state| self.is_stuck(now, pod.id, state))
+            && self.group.tolerates_one_more(&self.config.flags);
         if !is_free || !self.evictions.take(&self.config.flags, now) {
             return;
         }
         if !self.group.may_evict(&self.pdbs, &pod) {
             return self.pass.held_by_pdb += 1;
         }
-        self.group.disturbed += u32::from(!pod.is_pending);
+        self.group.disturbed += 1;
         self.group.ready -= u32::from(pod.ready_since.is_some()).min(self.group.ready);
         self.pass.evicted += 1;
         pods.evict(candidate.index, candidate.reason);

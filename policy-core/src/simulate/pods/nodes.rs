@@ -4,20 +4,20 @@ use std::rc::Rc;
 
 use policy_api::{Outcome, Unanswerable};
 
-use super::account::Account;
-use super::clock::Seconds;
-use super::load::Load;
-use super::meter::Share;
-use super::plan::Plan;
-use super::pods::{Pods, Timing};
-use super::sizes::SizeId;
+use super::{Pods, Timing};
 use crate::capacity::Room;
 use crate::capacity::live::{Berth, Live, NodeKey, Outlook, Site};
 use crate::resize::Change;
+use crate::simulate::account::Account;
+use crate::simulate::clock::Seconds;
+use crate::simulate::load::Load;
+use crate::simulate::meter::Share;
+use crate::simulate::plan::Plan;
+use crate::simulate::sizes::SizeId;
 
-pub(super) struct Nodes {
+pub(in crate::simulate) struct Nodes {
     pub(super) live: Live,
-    pub(super) account: Account,
+    pub(in crate::simulate) account: Account,
 }
 
 impl Pods {
@@ -39,7 +39,7 @@ impl Pods {
 
     /// One loop of the node autoscaler, after the kubelets and the scheduler. It runs only if something has changed.
     #[inline]
-    pub(super) fn attend_nodes(&mut self, now: Seconds, plan: &Plan, share: &Share) {
+    pub(in crate::simulate) fn attend_nodes(&mut self, now: Seconds, plan: &Plan, share: &Share) {
         if self.nodes.as_ref().is_some_and(|nodes| nodes.live.is_due(now)) {
             self.drain(now, plan);
             self.retry_deferred(now, &plan.load, share);
@@ -50,7 +50,7 @@ impl Pods {
     }
 
     /// Binds the Pending pods that have room, the oldest first, and gives the rest by their requests.
-    pub(super) fn schedule(&mut self, now: Seconds) -> Vec<(Room, u32)> {
+    pub(in crate::simulate) fn schedule(&mut self, now: Seconds) -> Vec<(Room, u32)> {
         let Some(nodes) = &mut self.nodes else { return Vec::new() };
         nodes.live.open_nodes(now);
         nodes.live.schedule_others();
@@ -127,7 +127,7 @@ impl Pods {
     }
 
     /// Absent where nodes are not simulated, or the pod's is unknown.
-    pub(super) fn berth(&self, index: usize) -> Option<Berth> {
+    pub(in crate::simulate) fn berth(&self, index: usize) -> Option<Berth> {
         self.on_node(index).map(|(live, node)| live.berth(node, self.sizes.footprint(self.all[index].size)))
     }
 
@@ -137,13 +137,13 @@ impl Pods {
     }
 
     /// Whether the pod's neighbours could stand in the way of this size.
-    pub(super) fn is_crowded(&self, index: usize, size: SizeId) -> bool {
+    pub(in crate::simulate) fn is_crowded(&self, index: usize, size: SizeId) -> bool {
         self.nodes.is_some() && !self.has_room(index, self.sizes.footprint(size).allocated)
     }
 
     /// Adds up the pods afresh, so that it does not rest on the fleet's own sums.
     fn fit_their_nodes(&self) -> bool {
-        let mut sums = std::collections::BTreeMap::<NodeKey, Room>::new();
+        let mut sums = rustc_hash::FxHashMap::<NodeKey, Room>::default();
         for (node, size) in self.all.iter().filter_map(|pod| Some((pod.node?, pod.size))) {
             let sum = sums.entry(node).or_default();
             *sum = sum.plus(self.sizes.footprint(size).allocated, 1);
