@@ -41,7 +41,7 @@ impl Template {
         "kops.k8s.io/instancegroup",
     ];
 
-    pub(super) fn of_node(node: &Object<Node>, cluster: &Cluster) -> Self {
+    pub(crate) fn of_node(node: &Object<Node>, cluster: &Cluster) -> Self {
         let machine = cluster.machine(Some(node.name()));
         let cordon = node.is_cordoned.then(|| Taint::no_schedule("node.kubernetes.io/unschedulable", ""));
         Self {

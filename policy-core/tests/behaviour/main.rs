@@ -13,6 +13,7 @@ mod hpa;
 mod keda;
 mod kubelet;
 mod live;
+mod misconceptions;
 mod numa;
 mod patches;
 mod plugins;

@@ -56,6 +56,10 @@ pub(super) fn answer(applied: &Applied, request: &ResizeRequest) -> Result<Resiz
         header.basis = Basis::Source;
     }
 
+    let rooms = nodes::rooms(applied, &resizer, &verdicts, worst);
+    let mut warnings = warnings::of(worst, found, &change, applied);
+    warnings.extend(nodes::out_of_priority(&rooms));
+
     Ok(ResizeReport {
         header,
         target: ObjectName {
@@ -73,7 +77,7 @@ pub(super) fn answer(applied: &Applied, request: &ResizeRequest) -> Result<Resiz
         qos_class_asked: qos::compute(&worst.asked.spec, release),
         containers: containers::containers(worst, &settled, &room.machine),
         pod_resources: containers::pod_level(worst, &settled),
-        warnings: warnings::of(worst, found, &change, applied),
+        warnings,
         pods: verdicts.iter().map(|verdict| pod_outcome(verdict, summary(verdict, never_made.is_some()))).collect(),
         quotas: accounts.iter().map(|account| account.report(namespace)).collect(),
         commands: vec![command::kubectl_patch(found, &change, &pod.spec)],
@@ -86,7 +90,7 @@ pub(super) fn answer(applied: &Applied, request: &ResizeRequest) -> Result<Resiz
             .then(|| resize::why_irreversible(&resizer, worst))
             .flatten()
             .map(|cause| undoing(&cause)),
-        nodes: nodes::rooms(applied, &resizer, &verdicts, worst),
+        nodes: rooms,
         billing: (worst.outcome != Outcome::Rejected && worst.subject.has_kubelet())
             .then(|| nodes::billing(applied, &room, worst, &settled)),
         cgroup_writes: if is_written {

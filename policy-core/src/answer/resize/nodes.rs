@@ -7,7 +7,8 @@ use policy_api::{Billing, Neighbour, NodeRoom, Outcome, ResourceRoom};
 
 use super::containers::Settled;
 use crate::admission::{Applied, totals};
-use crate::kubelet::room::{Room, allocated_requests};
+use crate::capacity::{Needs, Template};
+use crate::kubelet::room::{Room, Tenant, allocated_requests};
 use crate::kubelet::{queue, sizes};
 use crate::model::{Pod, PodStatus, Quantity, RESIZABLE, ResourceList};
 use crate::prose::listed;
@@ -72,7 +73,7 @@ fn node_room(applied: &Applied, room: &Room<'_>, verdicts: &[&Verdict<'_>]) -> N
         .find(|room| room.short.is_some())
         .filter(|_| deferred.is_some())
         .map(|room| room.resource.as_str());
-    let is_neighbour = |tenant: &&crate::kubelet::room::Tenant<'_>| {
+    let is_neighbour = |tenant: &&Tenant<'_>| {
         scarce.is_some_and(|scarce| tenant.requests.positive(scarce).is_some())
             && !verdicts.iter().any(|verdict| verdict.subject.source.is(&tenant.placed.object))
     };
@@ -94,6 +95,19 @@ fn node_room(applied: &Applied, room: &Room<'_>, verdicts: &[&Verdict<'_>]) -> N
     }
 }
 
+/// Says so where the target's place in a retry queue goes against priority.
+pub(super) fn out_of_priority(rooms: &[NodeRoom]) -> Option<String> {
+    let queue = &rooms.first()?.queue;
+    let place = queue.iter().position(|queued| queued.is_target)?;
+    let (earlier, own, later) = (&queue[..place], &queue[place], &queue[place + 1..]);
+    let overtaking = earlier.iter().find(|it| it.priority < own.priority).map(|it| (it, own));
+    let (first, second) = overtaking.or_else(|| Some((own, later.iter().find(|it| it.priority > own.priority)?)))?;
+    Some(format!(
+        "Resizes that do not grow are retried first, whatever their priority, so {} goes before {}.",
+        first.name, second.name
+    ))
+}
+
 pub(super) fn billing(applied: &Applied, room: &Room<'_>, verdict: &Verdict<'_>, settled: &Settled<'_>) -> Billing {
     let (release, pod) = (applied.cluster.release, &verdict.subject.pod);
     let status = PodStatus::reporting(&settled.allocated, &sizes::actual(pod), verdict.outcome == Outcome::Infeasible);
@@ -112,9 +126,11 @@ pub(super) fn billing(applied: &Applied, room: &Room<'_>, verdict: &Verdict<'_>,
             requests.positive(resource).zip(free(own, resource)).is_none_or(|(request, free)| request <= free)
         })
     };
+    let node = room.machine.node.map(|node| Template::of_node(node, &applied.cluster));
     let crowded_out = applied.pods_on(None).iter().filter(|waiting| {
         let requests = totals::effective(&waiting.pod.spec).requests;
-        fits(&before, &requests) && !fits(&meanwhile, &requests)
+        let is_allowed = |node| Needs::of(&waiting.pod.spec).misfit(node).is_none();
+        fits(&before, &requests) && !fits(&meanwhile, &requests) && node.as_ref().is_none_or(is_allowed)
     });
 
     let lost = listed(RESIZABLE.into_iter().filter_map(|resource| {

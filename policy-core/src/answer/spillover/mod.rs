@@ -43,7 +43,7 @@ pub(super) fn answer(applied: &Applied, request: &SpilloverRequest) -> Result<Sp
         steps: story::steps(&run),
         loops: run.loops.len() as u32,
         totals: totals(&run),
-        notes: story::notes(&before, is_estimate),
+        notes: story::notes(&run, is_estimate),
         classes,
         workloads,
         sweep,

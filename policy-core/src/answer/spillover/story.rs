@@ -1,8 +1,8 @@
 //! The report's sentences.
 
-use policy_api::{RungState, ScaleUpStep, SpilloverReport};
+use policy_api::{Provisioner, RungState, ScaleUpStep, SpilloverReport};
 
-use crate::capacity::{CapSource, Fleet, Route, ScaleUp, Spill, Tally};
+use crate::capacity::{CapSource, Fleet, Obstacle, Route, ScaleUp, Spill, Stop, Tally};
 use crate::prose::{capitalised, counted, listed};
 
 /// Of a long run, so many loops are kept from each end.
@@ -47,8 +47,8 @@ pub(super) fn why_left(tally: &Tally, fleet: &Fleet) -> Option<String> {
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
-pub(super) fn notes(fleet: &Fleet, is_estimate: bool) -> Vec<String> {
-    let world = &fleet.world;
+pub(super) fn notes(run: &Spill, is_estimate: bool) -> Vec<String> {
+    let world = &run.fleet.world;
     let mut notes = world.unmodelled.clone().into_list();
     if world.caps.all.iter().any(|cap| cap.inert.is_none() && matches!(cap.source, CapSource::Quota(_))) {
         notes.push(
@@ -56,6 +56,9 @@ pub(super) fn notes(fleet: &Fleet, is_estimate: bool) -> Vec<String> {
              bypasses it, and it removes no node."
                 .to_owned(),
         );
+    }
+    if is_silent(run) {
+        notes.push("This spillover emits no event: \"exceeded quota\" appears only when no rung helps.".to_owned());
     }
     if world.caps.all.iter().any(|cap| matches!(cap.source, CapSource::NodePool(_))) {
         notes.push(
@@ -72,6 +75,15 @@ pub(super) fn notes(fleet: &Fleet, is_estimate: bool) -> Vec<String> {
         );
     }
     notes
+}
+
+/// Whether Cluster Autoscaler passed over a capped rung, and still found a node for every pod.
+fn is_silent(run: &Spill) -> bool {
+    let spills = |ScaleUp { rung, passed, .. }: &ScaleUp| {
+        run.fleet.world.ladders[rung.ladder].provisioner != Provisioner::Karpenter
+            && passed.iter().any(|(_, stop)| matches!(stop, Stop::Obstacle(Obstacle::Limits(_))))
+    };
+    run.tallies.iter().all(|tally| tally.left.count == 0) && run.loops.iter().any(|it| spills(&it.scale_up))
 }
 
 pub(super) fn summary(report: &SpilloverReport) -> String {
