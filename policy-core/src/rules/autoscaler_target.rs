@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Findings;
 use crate::admission::Applied;
-use crate::model::{Cluster, Head, Kind, Row};
+use crate::autoscale::hpa;
+use crate::model::{Cluster, CrossVersionRef, Head, Kind, Row};
 use crate::prose::closest;
 
 rule! {
@@ -44,6 +45,9 @@ rule! {
 fn check(applied: &Applied, findings: &mut Findings<'_>) {
     add_miscased_kinds(&applied.cluster, findings);
     let autoscaled = findings.autoscaled();
+    for scaler in &autoscaled.horizontals {
+        add_wrong_group(scaler.head, &scaler.spec.target, findings);
+    }
     let cluster = &applied.cluster;
     let horizontals = autoscaled
         .horizontals
@@ -113,6 +117,19 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
                 .fix(format!("Did you mean {meant}?"));
         }
     }
+}
+
+/// Such as `extensions/v1beta1`. An `apiVersion` with no group at all is for validation to report.
+fn add_wrong_group(head: &Head, target: &CrossVersionRef, findings: &mut Findings<'_>) {
+    let kind = target.workload_kind().filter(|kind| kind.is_scalable() && target.api_version.contains('/'));
+    let Some((kind, why)) = kind.zip(hpa::why_no_scale(target)) else { return };
+    let path = "spec.scaleTargetRef.apiVersion";
+    findings
+        .add(head.field(path), format!("{head} cannot read the scale of {target}"))
+        .severity(Severity::Error)
+        .why(format!("{why} So every sync ends in FailedGetScale."))
+        .fix(format!("Set apiVersion: {}.", kind.api_version()))
+        .set(path, kind.api_version());
 }
 
 /// An HPA finds `kind: deployment`. A VPA compares it with the kind of its pods' owner, letter for letter.

@@ -290,3 +290,12 @@ fn autoscalers_that_share_pods_stop_whatever_their_metrics() {
     assert_eq!(rules(&report), ["hpa-selector-overlap"; 2]);
     assert!(report.findings.iter().all(|finding| finding.why.contains("AmbiguousSelector")), "{:?}", report.findings);
 }
+
+#[test]
+fn an_hpa_cannot_scale_a_deployment_through_a_group_that_has_none() {
+    let sound = controller("Deployment", "web", "", SIZED) + &hpa(QUEUE);
+    let stale = sound.replace("Ref: {apiVersion: apps/v1", "Ref: {apiVersion: extensions/v1beta1");
+    let report = check(&stale);
+    assert_eq!((rules(&report), report.findings[0].severity), (vec!["autoscaler-target"], Severity::Error));
+    assert_eq!(mended(&stale, &report.findings[0]).replace('"', ""), sound);
+}
