@@ -4,20 +4,22 @@ use policy_api::{CatalogueFile, Unanswerable};
 use rustc_hash::FxHashMap;
 
 use super::catalogue::{BUILT_IN, MIB};
+use crate::admission::is_label_value;
 use crate::limits;
 use crate::manifest::Decoder;
 use crate::model::capacity::StatedMachineType;
-use crate::model::{Name, Quantity};
-use crate::prose::{clipped, did_you_mean};
+use crate::model::{Assumptions, Name, Quantity};
+use crate::prose::{clipped, closest, listed};
 
 /// How many rows may stand above the header.
 const TITLE_ROWS: usize = 10;
 
-pub(crate) fn read(file: &CatalogueFile) -> Result<Vec<StatedMachineType>, Unanswerable> {
-    rows(&file.bytes).map_err(|why| Unanswerable::new(format!("{}: {why}", file.name)))
+pub(crate) fn read(file: &CatalogueFile, notes: &mut Assumptions) -> Result<Vec<StatedMachineType>, Unanswerable> {
+    let mut note = |note: String| notes.add(format!("{}: {note}", file.name));
+    rows(&file.bytes, &mut note).map_err(|why| Unanswerable::new(format!("{}: {why}", file.name)))
 }
 
-fn rows(bytes: &[u8]) -> Result<Vec<StatedMachineType>, String> {
+fn rows(bytes: &[u8], note: &mut dyn FnMut(String)) -> Result<Vec<StatedMachineType>, String> {
     if bytes.len() > limits::CATALOGUE_BYTES {
         return Err(format!("a catalogue may be {} MiB at most", limits::CATALOGUE_BYTES >> 20));
     }
@@ -37,15 +39,12 @@ fn rows(bytes: &[u8]) -> Result<Vec<StatedMachineType>, String> {
     });
     let mut table = table.ok_or("no header row has a column `name`; start with a row such as name,usd_per_hour")?;
     let header: Vec<_> = table.remove(0).1.iter().map(|title| title.to_ascii_lowercase().replace(' ', "_")).collect();
-    let columns = || BUILT_IN.lines().take(1).flat_map(|line| line.split(','));
-    for (place, title) in header.iter().enumerate().filter(|(_, title)| !title.is_empty()) {
-        if !columns().any(|column| column == title) {
-            let (hint, all) = (did_you_mean(title, columns()), columns().collect::<Vec<_>>().join(", "));
-            return Err(format!("the columns are {all}, and not {:?}{hint}", clipped(title)));
-        }
-        if header[..place].contains(title) {
-            return Err(format!("the column {title} is there twice"));
-        }
+    let unknown = listed(unknown_columns(&header)?.into_iter().map(|title| format!("{:?}", clipped(title))));
+    if !unknown.is_empty() {
+        note(format!("left out {unknown}: not a column of a catalogue."));
+    }
+    if table.is_empty() {
+        return Err("it has no row under its header".to_owned());
     }
     let mut lines = FxHashMap::default();
     let types = table.into_iter().map(|(line, cells)| {
@@ -56,6 +55,24 @@ fn rows(bytes: &[u8]) -> Result<Vec<StatedMachineType>, String> {
         }
     });
     types.collect()
+}
+
+/// An export may have columns of its own. One that looks like a slip is refused, or the list price would stand in.
+fn unknown_columns(header: &[String]) -> Result<Vec<&str>, String> {
+    let columns: Vec<_> = BUILT_IN.lines().take(1).flat_map(|line| line.split(',')).collect();
+    let titles = header.iter().map(String::as_str).filter(|title| !title.is_empty());
+    let (known, unknown): (Vec<_>, Vec<_>) = titles.partition(|title| columns.contains(title));
+    if let Some(twice) = columns.iter().find(|column| known.iter().filter(|title| title == column).count() > 1) {
+        return Err(format!("the column {twice} is there twice"));
+    }
+    let absent: Vec<_> = columns.iter().copied().filter(|column| !known.contains(column)).collect();
+    let slip = unknown.iter().find_map(|title| Some((title, closest(title, absent.iter().copied())?)));
+    let (title, hint) = match (slip, unknown.first()) {
+        (Some((title, meant)), _) => (title, format!("; did you mean {meant}?")),
+        (None, Some(title)) if known == ["name"] => (title, String::new()),
+        _ => return Ok(unknown),
+    };
+    Err(format!("the columns are {}, and not {:?}{hint}", columns.join(", "), clipped(title)))
 }
 
 /// Those that are neither blank nor comments, each with its line and without its empty last cells.
@@ -86,10 +103,11 @@ fn row(header: &[String], cells: &[String]) -> Result<StatedMachineType, String>
         // No machine costs thousands an hour, so a comma is a decimal one.
         let price = || {
             let plain = cell.trim_start_matches('$').replace(',', ".");
-            let is_price = plain.parse::<f64>().is_ok_and(|price| price >= 0.0);
+            let is_price = plain.parse::<f64>().is_ok_and(|price| price >= 0.0 && price.is_finite());
             is_price.then(|| Name::from(plain)).ok_or_else(|| refusal("a price in USD an hour"))
         };
         match title.as_str() {
+            "name" if !is_label_value(cell) => return Err(refusal("a machine type, such as n4-standard-8")),
             "name" => machine.name = cell.into(),
             "family" => machine.family = Some(cell.into()),
             "vcpus" => machine.cpu = Some(Quantity::count(count()?)),

@@ -18,7 +18,9 @@ use crate::prose::listed;
 pub(super) fn answer(applied: &Applied, request: &SpilloverRequest) -> Result<SpilloverReport, Unanswerable> {
     require_subject(applied)?;
     let what_if = applied.cluster.scenario.capacity.what_if_under(&request.what_if);
-    let machine_types = request.catalogue.as_ref().map(capacity::catalogue_file::read).transpose()?.unwrap_or_default();
+    let mut notes = Assumptions::default();
+    let machine_types = request.catalogue.as_ref().map(|file| capacity::catalogue_file::read(file, &mut notes));
+    let machine_types = machine_types.transpose()?.unwrap_or_default();
     let world = Rc::new(World::new(applied, &what_if, &machine_types)?);
     let demand = Demand::new(&world, applied, &what_if)?;
     let before = Fleet::new(Rc::clone(&world), applied);
@@ -31,7 +33,7 @@ pub(super) fn answer(applied: &Applied, request: &SpilloverRequest) -> Result<Sp
     let sum = |count: fn(&PlacedWorkload) -> u32| workloads.iter().map(count).sum();
     let is_estimate =
         classes.iter().flat_map(|class| class.all_rungs()).any(|rung| rung.is_estimate && rung.new_nodes > 0);
-    let header = super::header(applied.cluster.release, assumptions(&run, applied, request));
+    let header = super::header(applied.cluster.release, assumptions(notes, &run, applied, request));
     let mut report = SpilloverReport {
         header: Header { basis: if is_estimate { Basis::Estimate } else { Basis::Source }, ..header },
         summary: String::new(),
@@ -118,9 +120,13 @@ fn totals(run: &Spill) -> CapacityTotals {
     }
 }
 
-fn assumptions(run: &Spill, applied: &Applied, request: &SpilloverRequest) -> Assumptions {
+fn assumptions(
+    mut assumptions: Assumptions,
+    run: &Spill,
+    applied: &Applied,
+    request: &SpilloverRequest,
+) -> Assumptions {
     let (world, cluster) = (&run.fleet.world, &applied.cluster);
-    let mut assumptions = Assumptions::default();
     if world.nodes.is_empty() {
         assumptions.add("No node is in the input, so the cluster starts with none.");
     }

@@ -11,6 +11,11 @@ fn a_malformed_catalogue_is_refused_with_its_row() {
     for (csv, expected) in [
         ("", "no header row"),
         ("name,price\nn4-standard-8,1", "not \"price\""),
+        ("name,vcpus,usd_per_hr\nn4-standard-8,8,1", "did you mean usd_per_hour?"),
+        ("name,usd_per_hour\n", "no row under its header"),
+        ("name,usd_per_hour\n**n4-standard-8**,1", "row 2: name is"),
+        ("name,usd_per_hour\nn4-standard-8,inf", "row 2: usd_per_hour is"),
+        ("name,vcpus,vcpus\nn4-standard-8,8,8", "vcpus is there twice"),
         ("name,usd_per_hour\n\nn4-standard-8,cheap", "row 3: usd_per_hour is \"cheap\""),
         ("name,usd_per_hour\nn4-standard-8,0,25", "row 2: it has 3 cells"),
         ("name,usd_per_hour\nn4-standard-8,1\nn4-standard-8,2", "row 3: n4-standard-8 is already in row 2"),
@@ -21,6 +26,16 @@ fn a_malformed_catalogue_is_refused_with_its_row() {
         let message = refusal(COMMITMENT, SpilloverRequest { catalogue, ..Default::default() });
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn a_catalogues_own_columns_are_left_out_with_a_note() {
+    let csv = "region,name,usd_per_hour,notes\nus-east1,n4-standard-8,0.25,committed\n";
+    let catalogue = Some(CatalogueFile { name: "prices.csv".into(), bytes: csv.into() });
+    let text = COMMITMENT.replace("120", "1");
+    let report = ask(&text, SpilloverRequest { catalogue, ..Default::default() }).unwrap();
+    assert_eq!(report.totals.usd_per_hour, 0.25);
+    assert!(report.header.assumptions[0].starts_with("prices.csv: left out \"region\" and \"notes\""));
 }
 
 #[test]
