@@ -2,6 +2,7 @@
 
 SHELL := bash
 PORT ?= 8080
+FUZZ_SECONDS ?= 60
 
 export CARGO_TARGET_DIR ?= $(CURDIR)/target
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/venv/bin:$(CURDIR)/node_modules/.bin:$(PATH)
@@ -21,8 +22,8 @@ PYTHON_TOOLS := .tools/venv/installed
 
 .NOTPARALLEL:
 .PHONY: help bench build site run test test-core test-host test-formats test-cluster test-parity test-browser test-install \
-	example-plugin package schemas test-embedding \
-	lint lint-rust lint-python lint-shell lint-js format wasm-target wasm-bindgen browser control-plane opa bench-webhook
+	example-plugin package schemas test-embedding fuzz cargo-fuzz \
+	lint lint-rust lint-python lint-shell lint-js format wasm-target wasm-bindgen browser control-plane opa conftest bench-webhook
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -76,21 +77,32 @@ test-browser: browser site example-plugin ## - the page's components, and the bu
 test-install: package ## - the archive, and cargo install --git of the last commit
 	scripts/test-install.sh
 
-bench: build ## Measure podfit beside conftest, which must be on PATH, and single answers
+bench: build conftest ## Measure check beside conftest, its bare parse and a native build; then single answers
+	cargo build $(HOST) --example under_wasmtime
+	cargo build --locked --profile module -p policy-core --example natively
 	bench/run
 	cargo bench $(HOST)
 
 bench-webhook: build control-plane opa ## Measure podfit serve beside opa run --server
 	tests/tools/control-plane -- bench/webhook $(CARGO_TARGET_DIR)/release/podfit
 
+fuzz: cargo-fuzz fuzz/Cargo.lock ## Fuzz each parser for FUZZ_SECONDS=60, or those of FUZZ_TARGETS
+	fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+.PHONY: fresh-questions
+fresh-questions: ## Record new cases from a real control plane, and compare podfit's answers (SEED=7 KUBE=1.34.3)
+	tests/tools/fresh-questions $(CORE)
+
 lint: lint-js lint-python lint-shell lint-rust ## Run every linter and format check
 
-lint-rust: wasm-target
+lint-rust: wasm-target fuzz/Cargo.lock
 	cargo fmt --all --check
 	cargo clippy $(CORE) -p wasm-plugin --all-targets -- -D warnings
 	cargo clippy $(HOST) -p tests --all-targets -- -D warnings
 	cargo clippy $(HOST) -p tests --test cluster -- -D warnings
 	cargo clippy $(WASM) -p web-ui -p tests --all-targets -- -D warnings
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features -- -D warnings
 
 lint-python: $(PYTHON_TOOLS)
 	ruff check
@@ -108,11 +120,16 @@ lint-js: $(NODE_TOOLS)
 
 format: $(NODE_TOOLS) $(PYTHON_TOOLS) ## Format Rust, Python, TypeScript and CSS
 	cargo fmt --all
+	cargo fmt --manifest-path fuzz/Cargo.toml
 	ruff format
 	biome check --write
 
-wasm-target wasm-bindgen browser control-plane opa:
+wasm-target wasm-bindgen browser control-plane opa conftest cargo-fuzz:
 	@scripts/tools.sh $@
+
+# What is fuzzed has the product's versions of every library.
+fuzz/Cargo.lock: Cargo.lock
+	cp $< $@
 
 $(NODE_TOOLS): package.json package-lock.json
 	npm ci --ignore-scripts
