@@ -22,12 +22,15 @@ fn matches(recorded: &str, message: &str) -> bool {
     }
 }
 
-/// What stands before and after a map that Go printed with `%v`, less any quotes around it.
+/// What stands before and after a map that Go printed with `%v`, less any quotes around it, or a quantity that 1.33
+/// printed with `%#v`.
 fn around_go_dump(message: &str) -> Option<(&str, &str)> {
-    let (field, dump) = message.split_once("map[")?;
+    let dumps = [("map[", '[', ']'), ("resource.Quantity{", '{', '}')];
+    let ((field, dump), open, close) =
+        dumps.into_iter().find_map(|(start, open, close)| Some((message.split_once(start)?, open, close)))?;
     let mut depth = 1;
     let end = dump.find(|character| {
-        depth += i32::from(character == '[') - i32::from(character == ']');
+        depth += i32::from(character == open) - i32::from(character == close);
         depth == 0
     })?;
     Some((field.trim_end_matches('"'), dump[end + 1..].trim_start_matches('"')))
@@ -40,6 +43,9 @@ fn only_a_go_dump_may_differ() {
     assert!(!matches(recorded, r#"patch: Invalid value: "2 cores": must match '[a-z]'"#));
     assert!(!matches(recorded, r#"spec: Invalid value: "2 cores": must match '[0-9]'"#));
     assert!(!matches(r#"cpu: Invalid value: "-1": too low"#, r#"cpu: Invalid value: "-2": too low"#));
+    let quantity = r#"gpu: Invalid value: resource.Quantity{i:resource.int64Amount{value:5}, s:""}: must be whole"#;
+    assert!(matches(quantity, r#"gpu: Invalid value: "5m": must be whole"#));
+    assert!(!matches(quantity, r#"gpu: Invalid value: "5m": must be even"#));
 }
 
 #[test]
