@@ -20,6 +20,9 @@ pub struct NodeRoom {
     /// For a Deferred resize, those that wait on the node, in the order in which the kubelet retries them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub queue: Vec<QueuedResize>,
+    /// With a queue, when the kubelet goes through it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -46,7 +46,7 @@ impl Podfit {
     }
 
     pub(crate) fn check(&mut self, options: Options) -> CheckReport {
-        self.ask(CheckRequest { options }).expect("a check has an answer")
+        self.ask(CheckRequest::from(options)).expect("a check has an answer")
     }
 }
 

@@ -91,6 +91,7 @@ fn node_room(applied: &Applied, room: &Room<'_>, verdicts: &[&Verdict<'_>]) -> N
         queue: deferred
             .map(|verdict| queue::with(room, verdict.subject.source, &verdict.subject.pod, &verdict.asked.spec))
             .unwrap_or_default(),
+        retry: deferred.map(|_| queue::RETRY.to_owned()),
         resources,
     }
 }

@@ -1,6 +1,6 @@
 //! The node's half of a resize.
 
-use podfit::api::{Billing, CgroupWrite, NodeRoom, Prerequisite, QueuedResize};
+use podfit::api::{Billing, CgroupWrite, NodeRoom, Prerequisite};
 
 use crate::render::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 use crate::render::table::{Cell, titles};
@@ -41,10 +41,10 @@ pub(super) fn rooms(page: &mut Page, nodes: &[NodeRoom]) {
         };
         page.table(2, first.neighbours.iter().map(row));
     }
-    queue(page, &first.queue);
+    queue(page, first);
 }
 
-fn queue(page: &mut Page, queue: &[QueuedResize]) {
+fn queue(page: &mut Page, NodeRoom { queue, retry, .. }: &NodeRoom) {
     let Some(position) = queue.iter().position(|queued| queued.is_target) else { return };
     page.heading(&format!("Retry queue: place {} of {}", position + 1, queue.len()));
     let rows = queue.iter().map(|queued| {
@@ -55,7 +55,7 @@ fn queue(page: &mut Page, queue: &[QueuedResize]) {
         ]
     });
     page.table(2, rows.filter(|_| queue.len() > 1));
-    page.paragraph(2, "The kubelet tries each in turn when a pod on the node ends or shrinks, and every 3 minutes.");
+    retry.iter().for_each(|retry| page.paragraph(2, retry));
 }
 
 pub(super) fn billing(page: &mut Page, billing: &Billing) {
