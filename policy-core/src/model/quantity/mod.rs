@@ -82,7 +82,13 @@ impl Quantity {
     }
 
     pub(crate) fn is_whole(self) -> bool {
-        self.excess > 0 || self.nanos % UNIT == 0
+        self.excess > 0 || self.is_multiple_of(UNIT)
+    }
+
+    /// In 64 bits where those do, since Wasm divides wider numbers in software.
+    #[inline]
+    fn is_multiple_of(self, nanos: i128) -> bool {
+        i64::try_from(self.nanos).map_or_else(|_| self.nanos % nanos == 0, |own| own % nanos as i64 == 0)
     }
 
     /// Rounded away from zero; saturating.
@@ -100,7 +106,7 @@ impl Quantity {
 
     /// What defaulting does to every value of a resource list.
     pub(crate) fn rounded_to_milli(self) -> Self {
-        let rest = if self.excess > 0 { 0 } else { self.nanos % MILLI };
+        let rest = if self.excess > 0 || self.is_multiple_of(MILLI) { 0 } else { self.nanos % MILLI };
         if rest != 0 {
             Self::new(self.nanos - rest + rest.signum() * MILLI, 0, self.format)
         } else if self.spelling.is_finer_than_milli {
@@ -112,6 +118,14 @@ impl Quantity {
 
     /// As it is read back from storage, which can change its format: `0.5Ki` returns as the decimal `512`.
     pub(crate) fn stored(self) -> Self {
+        let keeps_format = match self.format {
+            Format::DecimalSi => true,
+            Format::BinarySi => self.nanos > 0 && self.is_multiple_of(1024 * UNIT),
+            Format::DecimalExponent => false,
+        };
+        if keeps_format {
+            return self;
+        }
         self.to_string().parse().ok().filter(|stored| *stored == self).unwrap_or(self)
     }
 
@@ -218,6 +232,14 @@ mod tests {
                 prop_assert_eq!(a.times(n).is_negative(), a.is_negative() && n > 0);
                 prop_assert!(!(a + a).rounded_to_milli().to_string().is_empty());
             }
+        }
+
+        #[test]
+        fn storing_is_printing_and_reading_back(text in r"-?[0-9]{1,4}(\.[0-9]{1,4})?([KMGTPE]i|[mkMGE]|e-?[0-9])?") {
+            let value = quantity(&text).rounded_to_milli() + quantity("0");
+            let read_back = Some(quantity(&value.to_string())).filter(|it| *it == value).unwrap_or(value);
+            let with_more = |stored: Quantity| (stored.to_string(), (stored + quantity("1Ki")).to_string());
+            prop_assert_eq!(with_more(value.stored()), with_more(read_back));
         }
 
         #[test]
