@@ -100,7 +100,8 @@ impl Steering {
 /// On the host's network, defaulting makes every container port a host port.
 fn host_ports(spec: Node<'_>) -> Vec<(i64, Name)> {
     let key = if spec.flag("hostNetwork") { "containerPort" } else { "hostPort" };
-    let ports = spec.list("containers").flat_map(|container| container.list("ports"));
+    let sidecars = spec.list("initContainers").filter(|init| init.text("restartPolicy") == Some("Always"));
+    let ports = spec.list("containers").chain(sidecars).flat_map(|container| container.list("ports"));
     let read = |port: Node<'_>| Some((port.integer(key)?, port.text("protocol").unwrap_or("TCP").into()));
     ports.filter_map(read).filter(|(port, _)| *port > 0).collect()
 }

@@ -34,9 +34,7 @@ impl<'a> Explainer<'a, '_> {
             )));
         };
         let is_as_dumped = self.replicas.is_none() && reported.is_none() && !is_typed;
-        let existing = workload
-            .and_then(|workload| Some(workload.progress?.existing))
-            .filter(|existing| *existing > 0 && is_as_dumped);
+        let existing = workload.and_then(|workload| Some(workload.progress?.existing)).filter(|_| is_as_dumped);
         let existing = existing.and_then(|existing| existing.try_into().ok()).unwrap_or(replicas);
         Ok(Some(Scale { selector_fault: subject.selector_fault, ..Scale::new(replicas, existing) }))
     }
