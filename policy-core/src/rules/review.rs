@@ -41,22 +41,29 @@ pub(crate) fn of_object<'a>(
     // What a quota holds now says little about the time at which a CronJob runs.
     let is_passing = |finding: &Finding| head.kind == Kind::CronJob && finding.rule == quota_exceeded::RULE.name;
     let findings = located(draft_all(after, remarks, 0));
-    let mut known = FxHashMap::<_, Vec<Severity>>::default();
+    let mut known = FxHashMap::<_, Vec<Finding>>::default();
     if findings.iter().any(|finding| is_update || !is_own(finding)) {
         for finding in located(draft_all(before()?, remarks, after.cluster.rows.len())) {
-            known.entry(identity(&finding)).or_default().push(finding.severity);
+            known.entry(identity(&finding)).or_default().push(finding);
         }
     }
-    // Each earlier finding excuses one that is no more severe.
-    let mut excuse = |finding: &Finding| {
-        let earlier = known.get_mut(&identity(finding))?;
-        let place = (0..earlier.len()).filter(|at| earlier[*at] >= finding.severity).min_by_key(|at| earlier[*at])?;
-        Some(earlier.swap_remove(place))
-    };
-    let concerns = findings
-        .into_iter()
-        .map(|finding| Concern { is_new: excuse(&finding).is_none() && !is_passing(&finding), finding });
-    Ok(concerns.filter(|concern| concern.is_new || is_own(&concern.finding)).collect())
+    // Each earlier finding excuses one that is no more severe, and by preference the most like it.
+    let likenesses: [fn(&Finding, &Finding) -> bool; 3] = [
+        |earlier, now| earlier.severity == now.severity && earlier.field == now.field,
+        |earlier, now| earlier.severity == now.severity,
+        |earlier, now| earlier.severity > now.severity,
+    ];
+    let mut concerns: Vec<_> =
+        findings.into_iter().map(|finding| Concern { is_new: !is_passing(&finding), finding }).collect();
+    for is_like in likenesses {
+        for Concern { finding, is_new } in concerns.iter_mut().filter(|concern| concern.is_new) {
+            let Some(earlier) = known.get_mut(&identity(finding)) else { continue };
+            let like = (0..earlier.len()).filter(|at| is_like(&earlier[*at], finding));
+            *is_new = like.min_by_key(|at| earlier[*at].severity).map(|at| earlier.swap_remove(at)).is_none();
+        }
+    }
+    concerns.retain(|concern| concern.is_new || is_own(&concern.finding));
+    Ok(concerns)
 }
 
 /// Under the names of the rules that would report the pod afterwards.

@@ -280,3 +280,17 @@ fn a_plugins_new_finding_is_denied_and_its_failure_is_a_warning() {
     let failed = answer(Some("it crashed"), &[]);
     assert!(failed.decision == Decision::Warned && failed.response.contains("plugin team.wasm failed: it crashed"));
 }
+
+#[test]
+fn a_new_fault_is_not_taken_for_an_old_one_further_down() {
+    let with_first = |heap| {
+        let (mut web, mut first) = (deployment("web", 2, TOO_LARGE), container(heap));
+        first["name"] = "first".into();
+        web["spec"]["template"]["spec"]["containers"].as_array_mut().unwrap().insert(0, first);
+        web
+    };
+    let reviewed = Webhook::new(&[]).update(&with_first(FITS), &with_first(TOO_LARGE));
+    let answer: Value = serde_json::from_str(&reviewed.response).unwrap();
+    let denial = answer["response"]["status"]["message"].as_str().unwrap();
+    assert!(denial.contains("first") && !denial.contains("container app"), "{denial}");
+}
