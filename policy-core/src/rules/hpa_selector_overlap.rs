@@ -1,12 +1,13 @@
 use std::cell::LazyCell;
+use std::ptr;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Findings;
-use super::autoscaled::utilization;
+use super::autoscaled::{Autoscaled, utilization};
 use crate::admission::Applied;
 use crate::autoscale::hpa;
-use crate::model::{Kind, Pod, Row, Selector};
+use crate::model::{Pod, Row, Selector};
 
 rule! {
     /// The selector of an HPA's target also catches another workload's pods.
@@ -54,7 +55,7 @@ rule! {
 
 fn check(applied: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
-    let (cluster, index) = (&applied.cluster, LazyCell::new(|| ByLabel::new(applied)));
+    let (cluster, index) = (&applied.cluster, LazyCell::new(|| ByLabel::new(applied, &autoscaled)));
     for (horizontal, target) in autoscaled.scaling() {
         let Some((selector, template)) = target.row.workload.selector.as_ref().zip(target.row.template.as_ref()) else {
             continue;
@@ -101,13 +102,12 @@ struct Member<'a> {
 struct ByLabel<'a>(FxHashMap<[&'a str; 3], Vec<Member<'a>>>);
 
 impl<'a> ByLabel<'a> {
-    fn new(applied: &'a Applied) -> Self {
-        let cluster = &applied.cluster;
+    fn new(applied: &'a Applied, autoscaled: &Autoscaled<'_>) -> Self {
+        let targets: FxHashSet<_> = autoscaled.scaling().map(|(_, target)| ptr::from_ref(target.row.head())).collect();
         let rows = applied.rows().filter(|(row, fate)| !row.is_overridden && fate.replicas > 0);
         let members = rows.filter_map(|(row, fate)| {
-            let has_scaler = || !cluster.hpas_of(row).is_empty() || !cluster.scaled_objects_of(row).is_empty();
             let pod = fate.pod.as_ref().filter(|pod| !pod.is_finished())?;
-            Some(Member { row, pod, is_scaled: row.head().kind != Kind::Pod && has_scaler() })
+            Some(Member { row, pod, is_scaled: targets.contains(&ptr::from_ref(row.head())) })
         });
         let (scaled, others): (Vec<_>, Vec<_>) = members.partition(|member| member.is_scaled);
         let mut index = FxHashMap::<_, Vec<_>>::default();

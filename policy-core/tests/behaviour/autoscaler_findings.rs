@@ -299,3 +299,10 @@ fn an_hpa_cannot_scale_a_deployment_through_a_group_that_has_none() {
     assert_eq!((rules(&report), report.findings[0].severity), (vec!["autoscaler-target"], Severity::Error));
     assert_eq!(mended(&stale, &report.findings[0]).replace('"', ""), sound);
 }
+
+#[test]
+fn an_hpa_that_is_refused_makes_no_selector_ambiguous() {
+    let refused = hpa(QUEUE).replace("name: web", "name: canary").replace("minReplicas: 2", "minReplicas: 10");
+    let report = check(web() + &hpa(QUEUE) + &controller("Deployment", "canary", "", SIZED) + &refused);
+    assert_eq!(rules(&report), ["invalid-autoscaler"]);
+}
