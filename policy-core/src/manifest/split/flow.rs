@@ -11,8 +11,9 @@ pub(super) fn starts(text: &str) -> bool {
 
 /// Where the next map of a list starts, if only a comma and white space lie between `end` and it.
 pub(super) fn next_item(text: &[u8], end: usize) -> Option<usize> {
-    let rest = text.get(end..)?.strip_prefix(b",")?.trim_ascii_start();
-    rest.starts_with(b"{").then(|| text.len() - rest.len())
+    let rest = text.get(end..)?.strip_prefix(b",")?;
+    let blank = rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count();
+    (rest.get(blank) == Some(&b'{')).then_some(end + 1 + blank)
 }
 
 pub(super) enum Event {
