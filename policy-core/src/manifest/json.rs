@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::tree::{Body, Entry, NodeId, Tree};
-use super::{scalar, scan};
+use super::{Problem, Trouble, scalar, scan};
 use crate::limits;
 
 pub(crate) fn parse(text: &str) -> Option<Tree<'_>> {
@@ -20,6 +20,23 @@ pub(super) fn parse_first(text: &str) -> Option<Tree<'_>> {
     let Reader { at, mut tree, .. } = Reader::read(text)?;
     tree.text = &text[..at];
     Some(tree)
+}
+
+/// Names the cause of a syntax error in what an editor saves as JSON with comments.
+pub(super) fn blame_comment(text: &str, mut problem: Problem) -> Problem {
+    let is_comment = |rest: &str| rest.starts_with("//") || rest.starts_with("/*");
+    let has_comment = |line: &str| {
+        let after_value = line.rsplit_once('"').map_or(line, |(_, rest)| rest);
+        is_comment(line.trim_start()) || after_value.split_whitespace().any(is_comment)
+    };
+    let start = text.trim_ascii_start();
+    if let Trouble::Syntax { hint, .. } = &mut problem.trouble
+        && (start.starts_with('{') || is_comment(start))
+        && text.lines().any(has_comment)
+    {
+        *hint = Some("Remove the comments: JSON has none, and YAML's start with `#`.");
+    }
+    problem
 }
 
 struct Reader<'a> {

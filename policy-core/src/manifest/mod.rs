@@ -40,5 +40,5 @@ pub(crate) fn parse(text: &str) -> Result<Tree<'_>, Problem> {
         return Ok(tree);
     }
     encoding::refuse_control_characters(text)?;
-    yaml::parse(text).map_err(|problem| template::blame(text, problem))
+    yaml::parse(text).map_err(|problem| json::blame_comment(text, template::blame(text, problem)))
 }

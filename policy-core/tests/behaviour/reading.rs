@@ -241,3 +241,11 @@ fn a_guess_at_a_spelling_never_grants_a_privilege() {
     let finding = check(pod("a", "securityContext: {unprivileged: true}")).findings.remove(0);
     assert!(finding.fix.contains("`privileged`") && finding.edits.is_empty(), "{finding:?}");
 }
+
+#[test]
+fn a_comment_in_json_is_named_as_the_cause() {
+    let fix = |text: &str| check(text).findings.remove(0).fix;
+    assert!(fix("// web\n{\n\"apiVersion\": \"v1\", \"kind\": \"Pod\"}").contains("comments"));
+    assert!(fix("{\"apiVersion\": \"v1\" /* core */,\n\"kind\": \"Pod\"}").contains("comments"));
+    assert!(!fix("{\"a\": \"x // y\" \"kind\": \"Pod\"}").contains("comments"));
+}
