@@ -175,7 +175,9 @@ impl Surge {
             Amount::Pods(pods) => pods.min(replicas),
             Amount::Percent(percent) => ((u64::from(percent.min(100)) * u64::from(replicas) + round_up) / 100) as u32,
         };
-        match (of(self.max_surge, 99), of(self.max_unavailable, 0)) {
+        // A DaemonSet's controller rounds both up (`UnavailableCount`).
+        let is_of_a_daemon_set = self.path.starts_with("spec.updateStrategy");
+        match (of(self.max_surge, 99), of(self.max_unavailable, if is_of_a_daemon_set { 99 } else { 0 })) {
             (0, 0) => (0, 1),
             resolved => resolved,
         }

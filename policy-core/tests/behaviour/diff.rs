@@ -322,3 +322,13 @@ fn autoscalers_keep_their_targets_when_a_side_overlays_the_context() {
     let report = diff(&format!("{old}{hpa}{vpa}"), &format!("{old}{hpa}"), &format!("{new}{hpa}"));
     assert!(report.findings.iter().any(|finding| finding.rule == "hpa-missing-request"), "{report:?}");
 }
+
+#[test]
+fn a_daemon_sets_share_of_unavailable_pods_is_rounded_up() {
+    let nodes: String = (0..5).map(|number| object("Node", &format!("n{number}"), "")).collect();
+    let agent = |request| {
+        controller("DaemonSet", "agent", "updateStrategy: {rollingUpdate: {maxUnavailable: 30%}}", &cpu(request))
+    };
+    let report = diff(&nodes, &agent("1"), &agent("2"));
+    assert!(format!("{:?}", report.changes).contains("0 extra and 2 unavailable"), "{:?}", report.changes);
+}
