@@ -32,7 +32,7 @@ run: site ## Build the page and serve it on 127.0.0.1 (PORT=8080)
 	node scripts/serve.js $(PORT)
 
 build: wasm-target ## Build target/release/podfit
-	cargo build $(HOST)
+	cargo build $(HOST) $(WITH_TESTS_FEATURES)
 
 site: build wasm-bindgen $(NODE_TOOLS) ## Write the static site to dist/
 	cargo build $(WASM) --profile $(PAGE_PROFILE) -p web-ui
@@ -48,6 +48,8 @@ schemas: ## Write schemas/ again from the types
 package: site ## Write an archive of the binary, the module and the site to target/package/
 	scripts/package.sh
 
+# The tests' dependencies turn on features, and a build without those would compile the binary a second time.
+test: WITH_TESTS_FEATURES := --bins --examples
 test: browser test-core test-host test-formats test-cluster test-embedding test-parity test-browser test-install ## Run all layers of tests:
 
 test-core: ## - Kubernetes' rules and the recorded cases, natively
