@@ -1,4 +1,4 @@
-//! Page faults are a fifth of the time that a large input takes, and more in a virtual machine.
+//! Huge pages take about a sixth off the time of an input that needs a gibibyte, and change little below that.
 
 /// Asks for huge pages behind all but the start of a Wasm memory. A small input stays within that start, and so does not
 /// wait for megabytes to be cleared.
