@@ -83,7 +83,7 @@ bench: build conftest ## Measure check beside conftest, its bare parse and a nat
 	cargo build $(HOST) --example under_wasmtime
 	cargo build --locked --profile module -p policy-core --example natively
 	bench/run
-	cargo bench $(HOST)
+	cargo bench --locked -p podfit --bench '*'
 
 bench-webhook: build control-plane opa ## Measure podfit serve beside opa run --server
 	tests/tools/control-plane -- bench/webhook $(CARGO_TARGET_DIR)/release/podfit
