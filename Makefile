@@ -32,7 +32,7 @@ run: site ## Build the page and serve it on 127.0.0.1 (PORT=8080)
 	node scripts/serve.js $(PORT)
 
 build: wasm-target ## Build target/release/podfit
-	cargo build $(HOST) $(WITH_TESTS_FEATURES)
+	cargo build $(HOST)
 
 site: build wasm-bindgen $(NODE_TOOLS) ## Write the static site to dist/
 	cargo build $(WASM) --profile $(PAGE_PROFILE) -p web-ui
@@ -48,8 +48,6 @@ schemas: ## Write schemas/ again from the types
 package: site ## Write an archive of the binary, the module and the site to target/package/
 	scripts/package.sh
 
-# The tests' dependencies turn on features, and a build without those would compile the binary a second time.
-test: WITH_TESTS_FEATURES := --bins --examples
 test: browser test-core test-host test-formats test-cluster test-embedding test-parity test-browser test-install ## Run all layers of tests:
 
 test-core: ## - Kubernetes' rules and the recorded cases, natively
@@ -83,7 +81,7 @@ bench: build conftest ## Measure check beside conftest, its bare parse and a nat
 	cargo build $(HOST) --example under_wasmtime
 	cargo build --locked --profile module -p policy-core --example natively
 	bench/run
-	cargo bench --locked -p podfit --bench '*'
+	cargo bench --locked -p podfit --features bench --bench '*'
 
 bench-webhook: build control-plane opa ## Measure podfit serve beside opa run --server
 	tests/tools/control-plane -- bench/webhook $(CARGO_TARGET_DIR)/release/podfit
@@ -100,8 +98,8 @@ lint: lint-js lint-python lint-shell lint-rust ## Run every linter and format ch
 lint-rust: wasm-target fuzz/Cargo.lock
 	cargo fmt --all --check
 	cargo clippy $(CORE) -p wasm-plugin --all-targets -- -D warnings
-	cargo clippy $(HOST) -p tests --all-targets -- -D warnings
-	cargo clippy $(HOST) -p tests --test cluster -- -D warnings
+	cargo clippy $(HOST) -p tests --features podfit/bench --all-targets -- -D warnings
+	cargo clippy $(HOST) -p tests --features podfit/bench --test cluster -- -D warnings
 	cargo clippy $(WASM) -p web-ui -p tests --all-targets -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --manifest-path fuzz/Cargo.toml --no-default-features -- -D warnings

@@ -23,10 +23,10 @@ get_wasm_bindgen() {
     command -v wasm-bindgen-test-runner >/dev/null; then
     return
   fi
-  # A debug build is done minutes sooner, and is fast enough.
+  # A debug build is done minutes sooner, and is fast enough. Its default feature is TLS, which loopback does not need.
   # --locked fails where a registry no longer offers a version that the tool's lock file names.
-  env -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=false \
-    cargo install wasm-bindgen-cli --version "=$version" --debug --force --root .tools
+  env -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 \
+    cargo install wasm-bindgen-cli --version "=$version" --no-default-features --debug --force --root .tools
 }
 
 get_cargo_fuzz() {
