@@ -41,3 +41,13 @@ pub(crate) fn owners(pod: &str) -> Vec<(&str, &'static [Kind])> {
     }
     owners
 }
+
+/// `web` for `web-0`, and for `web-7d4b9c6f5-x2x8k`. Unlike [`owners`] it makes one guess, and takes any suffix:
+/// metrics that were typed by hand have names such as `web-a`.
+pub(crate) fn workload(pod: &str) -> &str {
+    let Some((stem, suffix)) = pod.rsplit_once('-') else { return pod };
+    let is_hash = |text: &str| {
+        text.len() >= 5 && (text.contains(|c: char| c.is_ascii_digit()) || !text.contains(['a', 'e', 'i', 'o', 'u']))
+    };
+    stem.rsplit_once('-').filter(|(_, hash)| suffix.len() == 5 && is_hash(hash)).map_or(stem, |(workload, _)| workload)
+}

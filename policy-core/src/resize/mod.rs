@@ -1,11 +1,13 @@
 //! A resize from patch to outcome, through the API server and then the kubelet.
 
+pub(crate) mod billing;
 mod change;
 pub(crate) mod command;
 mod moves;
 pub(crate) mod pasted;
 mod patched;
 pub(crate) mod readiness;
+mod settled;
 pub(crate) mod target;
 mod verdict;
 pub(crate) mod way_out;
@@ -25,6 +27,7 @@ use crate::kubelet::{cgroups, evidence, memory, sizes};
 use crate::manifest::Rereader;
 use crate::model::{Gate, Name, Object, Pod, Quantity, RESIZABLE, ResourceList, Selector};
 pub(crate) use change::{Change, Setting};
+pub(crate) use settled::Settled;
 pub(crate) use target::Subject;
 pub(crate) use verdict::Verdict;
 

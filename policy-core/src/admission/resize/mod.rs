@@ -6,7 +6,7 @@ mod validation;
 use std::rc::Rc;
 
 use super::{Cause, Defaulted, Refusal, Server, Step, defaults, limit_range};
-use crate::model::{Container, Gate, Machine, Pod, PodSpec, Release};
+use crate::model::{Container, Gate, Machine, Pod, PodSpec, Release, Section, names};
 
 pub(crate) use node::is_checked as checks_node;
 pub(crate) use validation::obstacle;
@@ -33,6 +33,25 @@ pub(crate) fn admit(old: &Pod, mut patched: PodSpec, server: Server<'_>, machine
         .and_then(|()| node::check(&old.spec, &spec, machine, release));
     let refusal = verdict.err().map(|refusal| refusal.blame_defaults(&log));
     Resized { pod: Pod { spec: Rc::new(spec), ..old.clone() }, defaults: log, refusal }
+}
+
+/// What `GetWarningsForPod` says of sizes.
+pub(crate) fn warnings(spec: &PodSpec) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for container in spec.all_containers() {
+        for section in Section::BOTH {
+            let fractional =
+                container.resources[section].iter().filter(|(name, value)| names::is_bytes(name) && !value.is_whole());
+            warnings.extend(fractional.map(|(name, value)| {
+                format!(
+                    "{}.resources.{}[{name}]: fractional byte value \"{value}\" is invalid, must be an integer",
+                    container.path(),
+                    section.key()
+                )
+            }));
+        }
+    }
+    warnings
 }
 
 /// The answer of a server whose gate `InPlacePodVerticalScaling` is off.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Cluster, MetricValue, Object, PodMetrics, Row, Selector, Workload};
+use crate::model::{Cluster, MetricValue, Object, PodMetrics, Row, Selector, Workload, pod_name};
 
 type Pod = Object<Workload>;
 
@@ -35,15 +35,6 @@ pub(super) struct Inventory<'a> {
     pub(super) latest: Option<i64>,
 }
 
-/// `web` for `web-0`, and for `web-7d4b9c6f5-x2x8k`.
-fn workload_name(pod: &str) -> &str {
-    let Some((stem, suffix)) = pod.rsplit_once('-') else { return pod };
-    let is_hash = |text: &str| {
-        text.len() >= 5 && (text.contains(|c: char| c.is_ascii_digit()) || !text.contains(['a', 'e', 'i', 'o', 'u']))
-    };
-    stem.rsplit_once('-').filter(|(_, hash)| suffix.len() == 5 && is_hash(hash)).map_or(stem, |(workload, _)| workload)
-}
-
 impl<'a> Inventory<'a> {
     pub(super) fn new(cluster: &'a Cluster) -> Self {
         let mut inventory = Self::default();
@@ -60,7 +51,7 @@ impl<'a> Inventory<'a> {
             let (namespace, name) = (metrics.head.meta.namespace.as_deref(), metrics.name().as_str());
             inventory.usage.insert((namespace, name), metrics);
             if !stored.contains(&(namespace, name)) {
-                inventory.strays.entry((namespace, workload_name(name))).or_default().push(metrics);
+                inventory.strays.entry((namespace, pod_name::workload(name))).or_default().push(metrics);
             }
         }
         let mut seen = FxHashSet::default();
@@ -82,7 +73,7 @@ impl<'a> Inventory<'a> {
         };
         if let Some(object) = &metric.described_object {
             add(About::Object(&object.name));
-            add(About::PodOf(workload_name(&object.name)));
+            add(About::PodOf(pod_name::workload(&object.name)));
         } else {
             add(About::External);
             metric

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::inventory::Inventory;
 use crate::admission::{Applied, Cause};
-use crate::autoscale::hpa::{self, ScalingActive};
+use crate::autoscale::hpa::{self, ScalingActive, Selection};
 use crate::autoscale::keda::{self, Keda};
 use crate::model::strict::FaultKind;
-use crate::model::{CrossVersionRef, Head, HpaSpec, HpaStatus, Object, ScaledObject, Selector, Workload};
+use crate::model::{CrossVersionRef, Head, HpaSpec, HpaStatus, Object, ScaledObject, Workload};
 
 pub(super) struct Subject<'a> {
     pub(super) head: &'a Head,
@@ -75,7 +75,8 @@ pub(super) fn all<'a>(applied: &'a Applied, inventory: &Inventory<'a>, now: i64)
             ..Subject::new(&scaled.head, &scaled.target, applied, inventory)
         });
     }
-    mark_overlaps(&mut subjects, applied);
+    let faults = hpa::selector_faults(&Vec::from_iter(subjects.iter().map(|subject| subject.selection(applied))));
+    subjects.iter_mut().zip(faults).for_each(|(subject, fault)| subject.selector_fault = fault);
     subjects
 }
 
@@ -84,7 +85,6 @@ impl<'a> Subject<'a> {
         let index = applied.cluster.target_index(head, target).filter(|_| hpa::why_no_scale(target).is_none());
         let row = index.map(|index| &applied.cluster.rows[index]);
         let selector = row.and_then(|row| row.workload.selector.as_ref());
-        let is_empty = selector.is_some_and(|selector| *selector == Selector::default());
         let pods = row.map(|row| {
             selector.map_or_else(|| row.pods.iter().collect(), |selector| inventory.selected(&row.namespace, selector))
         });
@@ -99,15 +99,13 @@ impl<'a> Subject<'a> {
             unread: None,
             row: index,
             pods: pods.unwrap_or_default(),
-            selector_fault: is_empty.then_some(ScalingActive::InvalidSelector),
+            selector_fault: None,
         }
     }
 
-    /// The target itself stands for the pods that are not in the input.
-    fn claims(&self, applied: &Applied) -> impl Iterator<Item = *const Head> {
+    fn selection<'s>(&'s self, applied: &'s Applied) -> Option<Selection<'s>> {
         let has_hpa = self.refusals.is_empty() && !self.keda.as_ref().is_some_and(|(_, keda)| keda.is_paused());
-        let target = self.row.map(|row| Rc::as_ptr(&applied.cluster.rows[row].workload.head));
-        self.pods.iter().map(|pod| Rc::as_ptr(&pod.head)).chain(target).filter(move |_| has_hpa)
+        Some(Selection { target: &applied.cluster.rows[self.row?].workload, pods: &self.pods, has_hpa })
     }
 
     /// The names under which `--usage` takes a metric, the most exact first.
@@ -118,16 +116,5 @@ impl<'a> Subject<'a> {
         let own = trigger.and_then(|trigger| trigger.name.as_ref()).into_iter().chain([&metric.name]);
         let names = own.chain(trigger.filter(|trigger| !trigger.is_resource()).map(|trigger| &trigger.kind));
         contained.into_iter().chain(names.map(ToString::to_string)).collect()
-    }
-}
-
-/// `hpasControllingPodsUnderSelector`.
-fn mark_overlaps(subjects: &mut [Subject<'_>], applied: &Applied) {
-    let mut claims = FxHashMap::<_, u32>::default();
-    subjects.iter().flat_map(|subject| subject.claims(applied)).for_each(|pod| *claims.entry(pod).or_default() += 1);
-    for subject in subjects {
-        if subject.claims(applied).any(|pod| claims[&pod] > 1) {
-            subject.selector_fault.get_or_insert(ScalingActive::AmbiguousSelector);
-        }
     }
 }

@@ -1,38 +1,12 @@
 //! Each container before and after: its four sizes, its restart and its process.
 
-use std::borrow::Cow;
-
 use policy_api::{Outcome, ResizedContainer, ResizedPodLevel};
 
 use crate::admission::qos;
 use crate::kubelet::restarts::{self, Effect};
 use crate::kubelet::{oom, sizes};
 use crate::model::{MEMORY, Machine, PodSpec, Resources};
-use crate::resize::Verdict;
-
-/// The pod's sizes once things have settled.
-pub(super) struct Settled<'a> {
-    pub(super) desired: &'a PodSpec,
-    pub(super) allocated: Cow<'a, PodSpec>,
-    pub(super) actual: Cow<'a, PodSpec>,
-}
-
-impl<'a> Settled<'a> {
-    pub(super) fn of(verdict: &'a Verdict<'_>) -> Self {
-        let (before, asked) = (&verdict.subject.pod, &*verdict.asked.spec);
-        let (desired, is_allocated, is_applied) = match verdict.outcome {
-            Outcome::Rejected | Outcome::NoChange => (&*before.spec, false, false),
-            Outcome::Infeasible | Outcome::Deferred => (asked, false, false),
-            Outcome::Blocked => (asked, true, false),
-            Outcome::InPlace | Outcome::Restart => (asked, true, true),
-        };
-        Self {
-            desired,
-            allocated: if is_allocated { Cow::Borrowed(asked) } else { sizes::allocated(before) },
-            actual: if is_applied { Cow::Borrowed(asked) } else { sizes::actual(before) },
-        }
-    }
-}
+use crate::resize::{Settled, Verdict};
 
 pub(super) fn containers(verdict: &Verdict<'_>, settled: &Settled<'_>, machine: &Machine<'_>) -> Vec<ResizedContainer> {
     let (pod, running) = (&verdict.subject.pod, sizes::actual(&verdict.subject.pod));

@@ -16,8 +16,7 @@ use crate::kubelet::{cgroups, sizes};
 use crate::model::{Assumptions, Kind};
 use crate::prose::{counted, listed};
 use crate::resize::target::Found;
-use crate::resize::{self, Change, Resizer, Verdict, command, way_out};
-use containers::Settled;
+use crate::resize::{self, Change, Resizer, Settled, Verdict, command, way_out};
 pub(super) use pasted::pasted;
 pub(super) use ranges::ranges;
 

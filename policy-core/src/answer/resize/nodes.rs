@@ -5,14 +5,13 @@ use std::rc::Rc;
 
 use policy_api::{Billing, Neighbour, NodeRoom, Outcome, ResourceRoom};
 
-use super::containers::Settled;
 use crate::admission::{Applied, totals};
 use crate::capacity::{Needs, Template};
+use crate::kubelet::queue;
 use crate::kubelet::room::{Room, Tenant, allocated_requests};
-use crate::kubelet::{queue, sizes};
-use crate::model::{Pod, PodStatus, Quantity, RESIZABLE, ResourceList};
+use crate::model::{Quantity, RESIZABLE, ResourceList};
 use crate::prose::listed;
-use crate::resize::{Resizer, Verdict};
+use crate::resize::{Resizer, Settled, Verdict, billing};
 
 const NEIGHBOURS_SHOWN: usize = 5;
 
@@ -110,32 +109,16 @@ pub(super) fn out_of_priority(rooms: &[NodeRoom]) -> Option<String> {
 }
 
 pub(super) fn billing(applied: &Applied, room: &Room<'_>, verdict: &Verdict<'_>, settled: &Settled<'_>) -> Billing {
-    let (release, pod) = (applied.cluster.release, &verdict.subject.pod);
-    let status = PodStatus::reporting(&settled.allocated, &sizes::actual(pod), verdict.outcome == Outcome::Infeasible);
-    let under_way = Pod { status: Some(Rc::new(status)), ..verdict.asked.clone() };
-    let [before, meanwhile] = [pod, &under_way].map(|pod| totals::billed(pod, release).requests);
-
-    let mut billed_to_others = room.unlisted.clone();
-    let others = room.tenants.iter().filter(|tenant| !tenant.placed.object.is(verdict.subject.source));
-    others.for_each(|tenant| billed_to_others.add(&totals::billed(&tenant.placed.pod, release).requests));
-    let free = |own: &ResourceList, resource: &str| {
-        let taken = own.get(resource).unwrap_or_default() + billed_to_others.get(resource).unwrap_or_default();
-        Some((room.machine.allocatable(resource)? - taken).max(Quantity::default()))
-    };
-    let fits = |own: &ResourceList, requests: &ResourceList| {
-        RESIZABLE.iter().all(|resource| {
-            requests.positive(resource).zip(free(own, resource)).is_none_or(|(request, free)| request <= free)
-        })
-    };
+    let [before, meanwhile] = billing::before_and_meanwhile(room, verdict, settled, applied.cluster.release);
     let node = room.machine.node.map(|node| Template::of_node(node, &applied.cluster));
     let crowded_out = applied.pods_on(None).iter().filter(|waiting| {
         let requests = totals::effective(&waiting.pod.spec).requests;
         let is_allowed = |node| Needs::of(&waiting.pod.spec).misfit(node).is_none();
-        fits(&before, &requests) && !fits(&meanwhile, &requests) && node.as_ref().is_none_or(is_allowed)
+        before.has_room_for(&requests) && !meanwhile.has_room_for(&requests) && node.as_ref().is_none_or(is_allowed)
     });
 
     let lost = listed(RESIZABLE.into_iter().filter_map(|resource| {
-        let [was, is] = [free(&before, resource)?, free(&meanwhile, resource)?].map(|free| free.readable(resource));
+        let [was, is] = [before.free(resource)?, meanwhile.free(resource)?].map(|free| free.readable(resource));
         (is < was).then(|| format!("{is} of {resource} free instead of {was}"))
     }));
     let consequence = match verdict.outcome {
@@ -148,5 +131,5 @@ pub(super) fn billing(applied: &Applied, room: &Room<'_>, verdict: &Verdict<'_>,
         _ => String::new(),
     };
     let crowds_out = crowded_out.map(|waiting| waiting.object.name().to_string()).take(100).collect();
-    Billing { before: before.amounts(), meanwhile: meanwhile.amounts(), consequence, crowds_out }
+    Billing { before: before.own.amounts(), meanwhile: meanwhile.own.amounts(), consequence, crowds_out }
 }

@@ -4,28 +4,16 @@ use std::rc::Rc;
 
 use policy_api::Outcome;
 
-use crate::admission::Applied;
-use crate::model::{Gate, Head, Kind, MEMORY, Quantity, Section, names};
+use crate::admission::{self, Applied};
+use crate::model::{Gate, Head, Kind, MEMORY, Quantity};
 use crate::resize::target::Found;
 use crate::resize::{Change, Verdict};
 
 pub(super) fn of(verdict: &Verdict<'_>, found: Found<'_>, change: &Change, applied: &Applied) -> Vec<String> {
     let (release, head) = (applied.cluster.release, &found.object.head);
     let mut warnings: Vec<_> = verdict.warnings.iter().map(|warning| warning.trim_end().to_owned()).collect();
+    warnings.extend(admission::resize::warnings(&verdict.asked.spec));
 
-    for container in verdict.asked.spec.all_containers() {
-        for section in Section::BOTH {
-            let fractional =
-                container.resources[section].iter().filter(|(name, value)| names::is_bytes(name) && !value.is_whole());
-            warnings.extend(fractional.map(|(name, value)| {
-                format!(
-                    "{}.resources.{}[{name}]: fractional byte value \"{value}\" is invalid, must be an integer",
-                    container.path(),
-                    section.key()
-                )
-            }));
-        }
-    }
     let gate = Gate::InPlacePodLevelResourcesVerticalScaling;
     if !release.has(gate)
         && verdict.outcome != Outcome::Rejected
