@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::admission::implied;
 use crate::admission::update::Edited;
 use crate::manifest::schema::{Shape, Struct};
-use crate::manifest::{self, Node, Origin, Piece, Tree, Value};
+use crate::manifest::{Node, Origin, Rereader, Value};
 use crate::model::{Head, Object, Quantity, Workload};
 use crate::prose::clipped;
 
@@ -27,25 +27,6 @@ impl Difference {
     }
 }
 
-/// Reads objects again, and keeps the tree of a `List` so that it is parsed once and not once an item.
-#[derive(Default)]
-pub(super) struct Rereader<'a> {
-    lists: FxHashMap<*const Piece, Tree<'a>>,
-}
-
-impl<'a> Rereader<'a> {
-    pub(super) fn with<T>(&mut self, origin: &'a Origin, read: impl FnOnce(Node<'_>) -> T) -> Option<T> {
-        let key = Rc::as_ptr(&origin.piece);
-        let mut tree = self.lists.remove(&key).or_else(|| manifest::parse(origin.piece.text.as_deref()?).ok())?;
-        let root = tree.graft(origin.node, origin.graft);
-        let result = read(tree.node(root));
-        if tree.root().is_some_and(|root| root.get("items").is_some()) {
-            self.lists.insert(key, tree);
-        }
-        Some(result)
-    }
-}
-
 /// `None` if the text of either was not kept.
 pub(super) fn differences<'a>(
     [old, new]: [&'a Object<Workload>; 2],
@@ -57,12 +38,10 @@ pub(super) fn differences<'a>(
         return Some(Vec::new());
     }
     let shape = |head: &Head| Struct::named(head.kind.name())?.field("spec").map(|field| &field.shape);
-    let compare = |before: Node<'_>, after: Node<'_>| {
-        let mut walk = Walk { path: "spec".into(), route: "spec".into(), keeps_unnamed, found: Vec::new() };
-        walk.value(before.get("spec"), after.get("spec"), shape(new).unwrap_or(&Shape::Any));
-        walk.found
-    };
-    old_reader.with(&old.origin, |before| new_reader.with(&new.origin, |after| compare(before, after)))?
+    let (before, after) = (old_reader.object(&old.origin)?, new_reader.object(&new.origin)?);
+    let mut walk = Walk { path: "spec".into(), route: "spec".into(), keeps_unnamed, found: Vec::new() };
+    walk.value(before.get("spec"), after.get("spec"), shape(new).unwrap_or(&Shape::Any));
+    Some(walk.found)
 }
 
 fn is_same_text(old: &Origin, new: &Origin) -> bool {

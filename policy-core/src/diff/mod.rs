@@ -18,8 +18,9 @@ use policy_api::{ApplyEffect, ApplyReport, ChangeKind, QuotaChange};
 use rustc_hash::FxHashMap;
 
 use crate::admission::{Applied, Fate, Policies, Refusal, Step, update};
+use crate::manifest::Rereader;
 use crate::model::{Assumptions, Cluster, ContainerRef, Gate, Kind, Name, Row, Section};
-use fields::{Difference, Rereader};
+use fields::Difference;
 use values::Values;
 
 pub(crate) struct Comparison {

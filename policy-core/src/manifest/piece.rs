@@ -1,7 +1,9 @@
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::tree::NodeId;
-use super::{Node, Step};
+use super::{Node, Step, Tree};
 
 /// A point in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,24 +56,30 @@ pub(crate) struct Origin {
 impl Origin {
     /// Parses the object again, if its text was kept.
     pub(crate) fn reread<T>(&self, read: impl FnOnce(Node<'_>) -> T) -> Option<T> {
-        let mut tree = super::parse(self.piece.text.as_deref()?).ok()?;
-        let root = tree.graft(self.node, self.graft);
-        Some(read(tree.node(root)))
+        Rereader::default().object(self).map(read)
     }
 }
 
-/// Parses objects again, keeping the last piece's tree: the pods of a workload usually share one `List`.
+/// Parses objects again, without parsing a `List` once for each of its items.
 #[derive(Default)]
 pub(crate) struct Rereader<'a> {
-    last: Option<(&'a Piece, super::Tree<'a>)>,
+    last: Option<(*const Piece, Tree<'a>)>,
+    /// The `List`s that were left. Only one that has been come back to keeps its tree, so a walk in order holds none.
+    lists: FxHashMap<*const Piece, Option<Tree<'a>>>,
 }
 
 impl<'a> Rereader<'a> {
     /// `None` if the object's text was not kept.
     pub(crate) fn object(&mut self, origin: &'a Origin) -> Option<Node<'_>> {
-        let kept = self.last.take().filter(|(piece, _)| std::ptr::eq(*piece, &*origin.piece));
-        let parsed = kept.or_else(|| Some((&*origin.piece, super::parse(origin.piece.text.as_deref()?).ok()?)))?;
-        let (_, tree) = self.last.insert(parsed);
+        let piece = Rc::as_ptr(&origin.piece);
+        if let Some((left, tree)) = self.last.take_if(|(last, _)| *last != piece)
+            && tree.root().is_some_and(|root| root.get("items").is_some())
+        {
+            self.lists.entry(left).and_modify(|kept| *kept = Some(tree)).or_default();
+        }
+        let kept = self.last.take().map(|(_, tree)| tree).or_else(|| self.lists.get_mut(&piece)?.take());
+        let tree = kept.or_else(|| super::parse(origin.piece.text.as_deref()?).ok())?;
+        let (_, tree) = self.last.insert((piece, tree));
         let root = tree.graft(origin.node, origin.graft);
         Some(tree.node(root))
     }

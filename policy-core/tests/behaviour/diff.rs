@@ -332,3 +332,18 @@ fn a_daemon_sets_share_of_unavailable_pods_is_rounded_up() {
     let report = diff(&nodes, &agent("1"), &agent("2"));
     assert!(format!("{:?}", report.changes).contains("0 extra and 2 unavailable"), "{:?}", report.changes);
 }
+
+#[test]
+fn items_are_compared_with_their_own_when_two_lists_take_turns() {
+    let item = |number: u32, image: &str| {
+        let spec = format!("{{containers: [{{name: app, image: '{image}:{number}'}}]}}");
+        format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p{number}}}, spec: {spec}}}")
+    };
+    let list = |numbers: &[u32], image| {
+        let items: Vec<_> = numbers.iter().map(|number| item(*number, image)).collect();
+        format!("---\n{{apiVersion: v1, kind: List, items: [{}]}}\n", items.join(", "))
+    };
+    let report = diff("", &(list(&[0, 2, 4], "old") + &list(&[1, 3, 5], "old")), &list(&[0, 1, 2, 3, 4, 5], "new"));
+    let images: Vec<_> = report.changes.iter().map(|change| change.other[0].before.clone().unwrap()).collect();
+    assert_eq!(images, Vec::from_iter((0..6).map(|number| format!("old:{number}"))));
+}
