@@ -118,6 +118,14 @@ pub struct Ladder {
 }
 
 impl Ladder {
+    pub fn title(&self) -> String {
+        match self.provisioner {
+            Provisioner::ComputeClass => format!("ComputeClass {}", self.name),
+            Provisioner::Karpenter => "Karpenter's NodePools".to_owned(),
+            Provisioner::NodeGroups => "Cluster Autoscaler's node groups".to_owned(),
+        }
+    }
+
     /// The rungs, then the fallback.
     pub fn all_rungs(&self) -> impl Iterator<Item = &Rung> {
         self.rungs.iter().chain(&self.fallback)

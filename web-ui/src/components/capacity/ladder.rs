@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use policy_api::{Ladder, PlacedWorkload, Provisioner, Rung, RungState, SpilloverReport};
+use policy_api::{Ladder, PlacedWorkload, Rung, RungState, SpilloverReport};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -47,7 +47,7 @@ pub(super) fn Ladders(Props { report, scenario }: &Props) -> Html {
                 </div>
             }
             for ladder in ladders.take(shown) {
-                <h2>{ title(ladder) }</h2>
+                <h2>{ ladder.title() }</h2>
                 <ol class="plain ladder">
                     for (index, it) in ladder.all_rungs().enumerate() {
                         { rung(it, index, out.contains(&it.key), &on_stock) }
@@ -61,14 +61,6 @@ pub(super) fn Ladders(Props { report, scenario }: &Props) -> Html {
             { for left[..shown_left].iter().copied().map(left_over) }
             { more_left }
         </section>
-    }
-}
-
-fn title(ladder: &Ladder) -> String {
-    match ladder.provisioner {
-        Provisioner::ComputeClass => format!("ComputeClass {}", ladder.name),
-        Provisioner::Karpenter => "Karpenter's NodePools".to_owned(),
-        Provisioner::NodeGroups => "Cluster Autoscaler's node groups".to_owned(),
     }
 }
 

@@ -1,7 +1,6 @@
 use anstyle::Style;
 use podfit::api::{
-    Amounts, CapacityTotals, CapacityUse, Ladder, NewMachines, PlacedWorkload, Provisioner, Rung, RungState,
-    SpilloverReport,
+    Amounts, CapacityTotals, CapacityUse, Ladder, NewMachines, PlacedWorkload, Rung, RungState, SpilloverReport,
 };
 
 use super::{count, kind_and_name, release, sweep};
@@ -43,11 +42,7 @@ pub(crate) fn render(page: &mut Page, report: &SpilloverReport, explain: bool) {
 }
 
 fn ladder(page: &mut Page, ladder: &Ladder, explain: bool) {
-    page.heading(&match ladder.provisioner {
-        Provisioner::ComputeClass => format!("ComputeClass {}", ladder.name),
-        Provisioner::Karpenter => "Karpenter's NodePools".to_owned(),
-        Provisioner::NodeGroups => "Cluster Autoscaler's node groups".to_owned(),
-    });
+    page.heading(&ladder.title());
     let rungs: Vec<_> = ladder.all_rungs().zip(1..).collect();
     // Scores and weights may put the rungs in another order than they are written in.
     let shows_turn = rungs.iter().any(|(rung, number)| rung.tier != *number);
