@@ -56,14 +56,9 @@ pub fn qos(change: &WorkloadChange) -> String {
 pub fn admitted(change: &WorkloadChange) -> Option<String> {
     Some(match (change.admitted?, change.admitted_replicas, change.replicas?) {
         (true, ..) => "yes".to_owned(),
-        (false, some @ 1.., all) if some < all && is_over_quota(change) => format!("{some} of {all}"),
+        (false, some @ 1.., all) if some < all && change.over_quota => format!("{some} of {all}"),
         _ => "no".to_owned(),
     })
-}
-
-/// Only a quota lets some new pods in and not others.
-fn is_over_quota(change: &WorkloadChange) -> bool {
-    change.messages.iter().any(|message| message.starts_with("exceeded quota"))
 }
 
 pub fn in_place(resize: &InPlaceReport) -> String {

@@ -89,6 +89,9 @@ pub struct WorkloadChange {
     /// The object and all its new pods are accepted. Absent if it is removed.
     pub admitted: Option<bool>,
     pub admitted_replicas: u32,
+    /// It is a full quota that refuses. Nothing else lets some new pods in and not others.
+    #[serde(default)]
+    pub over_quota: bool,
     /// The refusal, in the API server's own words.
     pub messages: Vec<String>,
 }

@@ -52,6 +52,9 @@ pub struct NumaReport {
     pub causes: Vec<Explained>,
     pub qos_class: QosClass,
     pub managers: Managers,
+    /// Without a KubeletConfiguration the whole answer is a what-if. This is the one of `assumptions` that says so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assumed_policies: Option<String>,
     /// Init containers first. If the pod is not admitted, what each would have had.
     pub containers: Vec<PlacedContainer>,
     /// The pod's whole budget, where the kubelet sets that aside.

@@ -180,6 +180,7 @@ fn change(pair: &Pair, comparison: &Comparison, in_place: &mut InPlace<'_>) -> O
         in_place: in_place.resize(pair),
         admitted: after.map(|_| refusal.is_none()),
         admitted_replicas: after.map_or(0, |after| after.fate.admitted),
+        over_quota: is_quota(refusal),
         messages: refusal.map(|refusal| refusal.messages()).unwrap_or_default(),
     })
 }

@@ -83,6 +83,7 @@ fn a_shortfall_is_laid_to_what_grows_and_a_removal_frees_room() {
         &(rolling("a", 3, 1, 1, 1) + &rolling("b", 4, 1, 1, 1)),
     );
     assert_eq!((report.changes[0].admitted_replicas, headroom(&report)), (2, ["0", "-1", "-1"]));
+    assert!(policy_api::change::admitted(&report.changes[0]).unwrap().starts_with("2 of "));
     assert!(report.findings[0].message.starts_with("Deployment a gets only 2 of its 3 pods"));
     let report = diff(&reported(4, 4), &rolling("a", 4, 0, 1, 1), &rolling("b", 3, 0, 1, 1));
     assert_eq!((headroom(&report), found(&report)), (["0", "1", "0"], vec![]));

@@ -105,7 +105,7 @@ fn workload(change: &WorkloadChange) -> [String; 6] {
             .map_or_else(|| effect.to_owned(), |rollout| format!("{effect}, and **{}**", rollout.pace.describe())),
         change.in_place.as_ref().map(|resize| prose(&change::in_place(resize))).unwrap_or_default(),
         change::admitted(change)
-            .map(|text| if text == "yes" { text } else { format!("**{text}**") })
+            .map(|text| if change.admitted == Some(true) { text } else { format!("**{text}**") })
             .unwrap_or_default(),
     ]
 }

@@ -80,6 +80,7 @@ pub(super) fn answer(applied: &Applied, request: &NumaRequest) -> Result<NumaRep
         messages: causes.iter().map(|cause| cause.message.clone()).collect(),
         qos_class: qos::of(&subject.pod, cluster.release),
         managers: in_force(&settings),
+        assumed_policies: settings.assumed_policies.clone(),
         containers: containers::of(claims, placement, &node),
         pod_pool: placement.and_then(|placement| pool(&placement.pool, &node, spec.all_containers())),
         shared_pool: placement.and_then(|placement| {

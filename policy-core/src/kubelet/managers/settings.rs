@@ -10,6 +10,8 @@ use crate::prose::{clipped, counted, listed};
 pub(crate) struct Settings {
     pub(crate) policies: Policies,
     pub(crate) memory_policy: &'static str,
+    /// The assumption that names the policies which nothing states.
+    pub(crate) assumed_policies: Option<String>,
     /// Those that are on.
     pub(crate) cpu_options: Vec<&'static str>,
     topology_options: Vec<&'static str>,
@@ -35,7 +37,8 @@ impl Settings {
     ) -> Result<Self, Unanswerable> {
         machine.kubelet.map(|config| check_decoded(&config.head, &config.path, machine)).transpose()?;
         let reader = Reader { machine, config: machine.kubelet.map(|config| &**config), overrides, topology };
-        let (policies, memory_policy) = reader.policies(assumptions)?;
+        let (policies, memory_policy, assumed_policies) = reader.policies()?;
+        assumed_policies.iter().for_each(|assumption| assumptions.add(assumption));
 
         let stated = reader.config.filter(|_| policies.is_cpu_static || overrides.cpu_policy.is_none());
         let (cpu_options, field) = match &overrides.cpu_policy_options {
@@ -51,6 +54,7 @@ impl Settings {
         let mut settings = Self {
             policies,
             memory_policy,
+            assumed_policies,
             cpu_options: options::of_cpu_policy(&cpu_options, &field, policies, topology)?,
             topology_options: options::of_topology_policy(
                 topology_options,
@@ -100,7 +104,7 @@ impl Reader<'_> {
         }
     }
 
-    fn policies(&self, assumptions: &mut Assumptions) -> Result<(Policies, &'static str), Unanswerable> {
+    fn policies(&self) -> Result<(Policies, &'static str, Option<String>), Unanswerable> {
         let (flags, config) = (self.overrides, self.config);
         let mut assumed = Vec::new();
         // Gives the value and where it is from. Without any configuration it is the one that has most to show.
@@ -121,13 +125,13 @@ impl Reader<'_> {
         let topology = value(flag, "topologyManagerPolicy", stated, "none", "single-numa-node");
         let stated = config.and_then(|config| config.topology_manager_scope.as_deref());
         let scope = value((&flags.scope, "--scope"), "topologyManagerScope", stated, "container", "pod");
-        if !assumed.is_empty() {
-            assumptions.add(format!(
+        let assumed = (!assumed.is_empty()).then(|| {
+            format!(
                 "No KubeletConfiguration is in the input, so the kubelet is taken to have {}. With its defaults it \
                  pins nothing.",
                 listed(assumed)
-            ));
-        }
+            )
+        });
 
         let is_windows = self.machine.is_windows();
         if memory.0 == "BestEffort" && !is_windows {
@@ -143,7 +147,7 @@ impl Reader<'_> {
             scope: chosen(&scope.0, &scope.1, Scope::ALL.map(|scope| (scope.name(), scope)))?,
             ..Policies::stated(self.machine)
         };
-        Ok((policies, memory_policy))
+        Ok((policies, memory_policy, assumed))
     }
 
     /// Whether a kubelet's own file has the static policy, and so must have its reservation too. A Scenario need only

@@ -22,6 +22,14 @@ fn a_pod_alone_gets_an_answer_with_its_assumptions() {
 }
 
 #[test]
+fn policies_that_nothing_states_are_singled_out_among_the_assumptions() {
+    let report = numa(pod("4", "2, s"));
+    let assumed = report.assumed_policies.as_ref().unwrap();
+    assert!(assumed.contains("cpuManagerPolicy static") && report.header.assumptions.contains(assumed), "{assumed}");
+    assert_eq!(on_d("none", "pod", &pod("4", "2, s")).assumed_policies, None);
+}
+
+#[test]
 fn a_stated_configuration_has_the_kubelets_defaults_unless_flags_override_it() {
     let text = kubelet("maxPods: 50") + &pod("", "2");
     assert_eq!(cpus(&numa(&text)), ["node shared: 0-31"]);
