@@ -1,18 +1,6 @@
-use std::thread;
-use std::time::Duration;
-
 use policy_api::{CheckReport, CheckRequest, ResizeReport, ResizeRequest};
 
-use crate::{Error, Limits, Session, Source, precompiled};
-
-/// The policy module. The page loads these same bytes.
-pub static MODULE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/module.wasm"));
-
-/// The SHA-256 of [`MODULE`], in hexadecimal.
-pub const MODULE_SHA256: &str = env!("PODFIT_MODULE_SHA256");
-
-/// How often the epoch advances, and so how late a deadline may be noticed.
-pub(crate) const TICK: Duration = Duration::from_millis(50);
+use crate::{Error, Limits, Session, Source, clock, precompiled};
 
 /// The module, loaded and ready to run. Make one and share it between threads; a clone is cheap.
 #[derive(Clone)]
@@ -24,7 +12,7 @@ impl Engine {
     /// Compiles nothing: the module is embedded as machine code.
     pub fn new() -> Result<Self, Error> {
         let module = precompiled::load().map_err(Error::start)?;
-        start_clock(module.engine().weak())?;
+        clock::start(module.engine().weak())?;
         Ok(Self { module })
     }
 
@@ -56,16 +44,4 @@ impl Engine {
         sources.into_iter().try_for_each(|source| session.load(source))?;
         Ok(session)
     }
-}
-
-/// Nothing waits for this thread. It ends by itself once the engine and its sessions are gone.
-pub(crate) fn start_clock(engine: wasmtime::EngineWeak) -> Result<(), Error> {
-    let tick = move || {
-        loop {
-            thread::sleep(TICK);
-            let Some(engine) = engine.upgrade() else { return };
-            engine.increment_epoch();
-        }
-    };
-    thread::Builder::new().name("podfit-epoch".into()).spawn(tick).map(drop).map_err(Error::start)
 }

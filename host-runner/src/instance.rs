@@ -5,7 +5,7 @@ use std::io::Read;
 use policy_api::{CloseSource, OpenSource, Question, Reply, Request, abi};
 use wasmtime::{Memory, Module, ResourceLimiter, Store, Trap, TypedFunc};
 
-use crate::engine::TICK;
+use crate::clock::TICK;
 use crate::{Error, Limits, huge_pages};
 
 const CHUNK: u64 = 256 << 10;

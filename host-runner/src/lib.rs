@@ -23,6 +23,8 @@
 //! | `plugins` | `Plugin` and `Session::ask_with`, and the compiler that they need |
 //! | `cli`, `cluster` | The `podfit` command, and its cluster client and webhook. Both are on by default |
 
+mod clock;
+mod embedded;
 mod engine;
 mod error;
 mod huge_pages;
@@ -36,7 +38,8 @@ mod session;
 mod settings;
 mod source;
 
-pub use engine::{Engine, MODULE, MODULE_SHA256};
+pub use embedded::{MODULE, MODULE_SHA256};
+pub use engine::Engine;
 pub use error::Error;
 pub use limits::Limits;
 #[cfg(feature = "plugins")]

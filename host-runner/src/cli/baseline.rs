@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use podfit::api::{CheckReport, Finding, Severity, Silenced, SilencedBy};
 use serde::{Deserialize, Serialize};
 
+use crate::file::{File, Origin, unreadable};
 use crate::identity::Identity;
-use crate::inputs::{self, File, Origin};
 use crate::render::json;
 use crate::status::Failure;
 use crate::{atomic, encoding, paths};
@@ -42,7 +42,7 @@ impl Baseline {
         let invalid = |why: String| Failure::Invalid(format!("{}: {why}", path.display()));
         let bytes = fs::read(path).map_err(|cause| match cause.kind() {
             std::io::ErrorKind::NotFound => invalid("there is no such baseline; --write-baseline makes one".to_owned()),
-            _ => inputs::unreadable(path, cause).into(),
+            _ => unreadable(path, cause).into(),
         })?;
         let (text, unparsed) = (encoding::decode(&bytes), |error| invalid(format!("this is no baseline: {error}")));
         if text.trim().is_empty() {

@@ -16,7 +16,7 @@ use podfit::api::{Config, Options};
 use self::globs::Globs;
 pub(crate) use self::place::Step;
 use crate::args::{Command, ConfigArgs};
-use crate::inputs::{self, File, Origin};
+use crate::file::{File, Origin, unreadable};
 use crate::status::Failure;
 use crate::{encoding, paths};
 
@@ -65,7 +65,7 @@ impl Project {
     fn read(file: PathBuf) -> Result<Self, Failure> {
         let mut bytes = Vec::new();
         let read = fs::File::open(&file).and_then(|opened| opened.take(LARGEST + 1).read_to_end(&mut bytes));
-        if read.map_err(|cause| inputs::unreadable(&file, cause))? as u64 > LARGEST {
+        if read.map_err(|cause| unreadable(&file, cause))? as u64 > LARGEST {
             return Err(Failure::Invalid(format!("{}: a config may be at most 1 MiB long", file.display())));
         }
         let text = encoding::decode(&bytes);

@@ -7,7 +7,7 @@ use podfit::api::{CheckReport, Edit, Finding};
 use podfit::{Session, Source};
 
 use crate::baseline::Baseline;
-use crate::inputs::{self, File, Origin};
+use crate::file::{File, Origin, unreadable};
 use crate::render::patch;
 use crate::render::text::count;
 use crate::status::{Failure, Status};
@@ -83,7 +83,7 @@ impl<'a> Fixes<'a> {
                 return Ok(None);
             }
             // The file may have changed since it was loaded, so the edits are asked for again on these very bytes.
-            let original = fs::read(&file.path).map_err(|cause| inputs::unreadable(&file.path, cause))?;
+            let original = fs::read(&file.path).map_err(|cause| unreadable(&file.path, cause))?;
             let draft = Draft { file, bytes: original.clone(), original: original.clone(), passes: 0, fixed: 0 };
             self.drafts.insert(&file.name, draft);
             return Ok(Some(original));
@@ -102,7 +102,7 @@ impl<'a> Fixes<'a> {
 
     pub(crate) fn write(&self) -> Result<(), Failure> {
         for Draft { file, original, bytes, fixed, .. } in self.drafts.values() {
-            if fs::read(&file.path).map_err(|cause| inputs::unreadable(&file.path, cause))? != *original {
+            if fs::read(&file.path).map_err(|cause| unreadable(&file.path, cause))? != *original {
                 return Err(Failure::Invalid(format!("{} changed while podfit ran, and is not fixed", file.name)));
             }
             atomic::write(&file.path, bytes)?;

@@ -16,36 +16,12 @@ use walkdir::{DirEntry, WalkDir};
 pub(crate) use self::live::CLUSTER;
 use self::rendering::{Part, Recipe};
 use crate::args::{Common, RenderingArgs};
+use crate::file::{File, Origin, name, unreadable};
 use crate::status::Failure;
 use crate::{config, output};
 
 const EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "kyaml"];
 const STDIN: &str = "<stdin>";
-
-/// A source that is loaded.
-pub(crate) struct File {
-    /// The `file` of its findings.
-    pub(crate) name: String,
-    pub(crate) path: PathBuf,
-    pub(crate) origin: Origin,
-}
-
-pub(crate) enum Origin {
-    Disk {
-        discovered: bool,
-    },
-    Stdin,
-    /// The output of helm or kustomize. `path` may be no file, and `from` is one.
-    Rendered {
-        from: PathBuf,
-    },
-}
-
-impl File {
-    pub(crate) fn is_discovered(&self) -> bool {
-        matches!(self.origin, Origin::Disk { discovered: true })
-    }
-}
 
 /// A file to load, with its content if it is rendered.
 type Input = (File, Vec<u8>);
@@ -169,10 +145,6 @@ fn read_whole(reader: impl Read) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("it may be {} MiB at most", LARGEST >> 20)));
     }
     Ok(bytes)
-}
-
-pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Error {
-    Error::Read { name: name(path), cause }
 }
 
 /// Each file once, however many paths and links lead to it.
@@ -314,10 +286,4 @@ fn may_hold_manifests(path: &Path) -> bool {
 /// A pipe has no canonical path.
 fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
-/// A source's name is its id, so two paths that are not UTF-8 must not come out the same.
-fn name(path: &Path) -> String {
-    let path = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path);
-    path.to_str().map_or_else(|| path.as_os_str().as_encoded_bytes().escape_ascii().to_string(), str::to_owned)
 }

@@ -8,6 +8,7 @@ mod cluster;
 mod commands;
 mod config;
 mod encoding;
+mod file;
 mod fix;
 mod identity;
 mod inputs;

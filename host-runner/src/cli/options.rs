@@ -5,7 +5,7 @@ use podfit::api::{self, Options};
 
 use crate::args::{Cluster, Common, FailOn};
 use crate::config;
-use crate::inputs::File;
+use crate::file::File;
 
 impl<F: ValueEnum + Send + Sync> Common<F> {
     pub(crate) fn options(&self) -> Options {

@@ -4,7 +4,7 @@ use policy_api::plugin::host::{Fault, quoted};
 use wasmtime::{Engine, Module};
 
 use super::Cache;
-use crate::{engine, settings};
+use crate::{clock, settings};
 
 /// `from_binary` validates the file as WebAssembly, so machine code in a user's file is never run.
 pub(super) fn module(wasm: &[u8], sha256: &str, cache: Option<&Cache>) -> Result<Module, Fault> {
@@ -32,6 +32,6 @@ fn sandbox() -> Result<Engine, Fault> {
     // The cap is on one 32-bit memory, and relaxed SIMD may give other results in a browser.
     config.wasm_multi_memory(false).wasm_memory64(false).wasm_relaxed_simd(false);
     let engine = Engine::new(&config).map_err(|error| Fault::Start(quoted(error)))?;
-    engine::start_clock(engine.weak()).map_err(super::fault)?;
+    clock::start(engine.weak()).map_err(super::fault)?;
     Ok(engine)
 }

@@ -8,7 +8,7 @@ use podfit::{Engine, Limits};
 use serde::Serialize;
 
 use crate::args::FindingsFormat;
-use crate::inputs::{File, Origin};
+use crate::file::{File, Origin};
 use crate::render::ci::{Digest, Site, Sites, github, junit, sarif};
 use crate::status::{Failure, Status};
 use crate::{output, paths};

@@ -3,6 +3,7 @@ use std::fs;
 use podfit::api::{self, Change, Patch, Purpose, ResizeRequest, SizeChange};
 
 use crate::args::{PatchType, ResizeArgs, amounts};
+use crate::file::unreadable;
 use crate::render::text;
 use crate::status::{Failure, Status};
 use crate::{encoding, inputs, output, target};
@@ -25,7 +26,7 @@ fn change(args: &ResizeArgs) -> Result<Change, Failure> {
         return Ok(Change::Patch(Patch { patch_type, text: text.clone() }));
     }
     if let Some(path) = &args.patch_file {
-        let text = encoding::decode(&fs::read(path).map_err(|cause| inputs::unreadable(path, cause))?);
+        let text = encoding::decode(&fs::read(path).map_err(|cause| unreadable(path, cause))?);
         return Ok(Change::Patch(Patch { patch_type, text }));
     }
     if args.requests.is_empty() && args.limits.is_empty() {
