@@ -68,10 +68,22 @@ impl Room {
         Self::NAMES.iter().position(|known| *known == name).map(|index| self.parts()[index])
     }
 
+    /// Whether one pod of a size fits. Unlike [`Self::holds`], it does not divide.
+    #[inline]
+    pub(super) fn fits(&self, each: &Self) -> bool {
+        let has = |free: i64, each: i64| each <= free.max(0);
+        has(self.cpu, each.cpu)
+            && has(self.memory, each.memory)
+            && self.pods > 0
+            && has(self.ephemeral, each.ephemeral)
+            && has(self.gpus, each.gpus)
+            && has(self.tpus, each.tpus)
+    }
+
     /// How many pods of a size fit.
     #[inline]
     pub(crate) fn holds(&self, each: &Self) -> u32 {
-        if each.cpu > self.cpu.max(0) || each.memory > self.memory.max(0) || self.pods < 1 {
+        if !self.fits(each) {
             return 0;
         }
         let counts = self.parts().into_iter().zip(each.parts()).filter(|(_, each)| *each > 0);
@@ -86,12 +98,12 @@ impl Room {
 
     #[must_use]
     pub(crate) fn plus(self, each: Self, count: u32) -> Self {
-        self.combined(each, |own, each| own.saturating_add(each.saturating_mul(count.into())))
+        self.combined(each, |own, each| own.saturating_add(times(each, count)))
     }
 
     #[must_use]
     pub(crate) fn minus(self, each: Self, count: u32) -> Self {
-        self.combined(each, |own, each| own.saturating_sub(each.saturating_mul(count.into())))
+        self.combined(each, |own, each| own.saturating_sub(times(each, count)))
     }
 
     #[must_use]
@@ -104,5 +116,26 @@ impl Room {
         let parts = Self::NAMES.into_iter().zip(self.parts());
         let known = parts.filter(|(_, amount)| (1..Self::ANY_DISK).contains(amount));
         known.map(|(name, amount)| (name, Self::quantity(name, amount).to_string())).collect()
+    }
+}
+
+/// Saturates. Wasm checks a product by calling a 128-bit multiplication, which is spared where the bits show that it fits.
+#[inline]
+fn times(each: i64, count: u32) -> i64 {
+    let is_small = each.unsigned_abs().leading_zeros() + count.leading_zeros() > u32::BITS;
+    if is_small { each.wrapping_mul(count.into()) } else { each.saturating_mul(count.into()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_product_saturates_at_every_width() {
+        for each in (0..64).flat_map(|shift| [i64::MAX >> shift, i64::MIN >> shift]) {
+            for count in (0..32).map(|shift| u32::MAX >> shift).chain([0]) {
+                assert_eq!(times(each, count), each.saturating_mul(count.into()), "{each} times {count}");
+            }
+        }
     }
 }
