@@ -79,7 +79,7 @@ impl Caps {
 
     /// A node costs its capacity, never its allocatable. An inert quota is charged too, for the report.
     pub(super) fn charges(&self, node: &Template) -> Vec<(LimitId, i64)> {
-        let is_karpenters = node.name.is_none() && node.labels.get(NodePool::LABEL).is_some();
+        let is_karpenters = node.is_karpenters();
         let applies = |cap: &&Cap| !is_karpenters || matches!(cap.source, CapSource::NodePool(_));
         let covering = self.all.iter().filter(applies).filter(|cap| cap.selector.matches(&node.labels));
         let charges = covering.flat_map(|cap| cap.limits.clone()).map(|id| (id, node.cost(&self.limits[id].resource)));

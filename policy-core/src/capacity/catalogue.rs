@@ -22,17 +22,17 @@ pub(crate) struct MachineType {
     pub(crate) cores: i64,
     /// Nominal.
     pub(super) memory_mib: i64,
-    pub(crate) arch: Name,
-    pub(crate) has_shared_core: bool,
+    pub(super) arch: Name,
+    pub(super) has_shared_core: bool,
     /// Those that are built in.
-    pub(crate) gpu_type: Option<Name>,
+    pub(super) gpu_type: Option<Name>,
     pub(crate) gpus: i64,
-    pub(crate) tpu_chips: i64,
+    pub(super) tpu_chips: i64,
     /// USD an hour.
     pub(crate) price: Option<f64>,
     pub(super) spot_price: Option<f64>,
     /// GKE may pick it for a `machineFamily` rung.
-    pub(crate) is_candidate: bool,
+    pub(super) is_candidate: bool,
     /// Compute Engine has it.
     pub(super) is_built_in: bool,
     /// In place of GKE's formula.

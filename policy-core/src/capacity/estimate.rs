@@ -42,20 +42,16 @@ pub(super) fn bulk(requests: &Room, node: &Template) -> f64 {
 }
 
 impl Fleet {
-    /// How many of a shape one new node of the group takes.
-    pub(super) fn empty_node_takes(&self, group: TemplateId, Shape { want, view }: &Shape) -> u32 {
+    /// Whether a new node of the group takes a pod of the shape.
+    pub(super) fn empty_node_takes(&self, group: TemplateId, Shape { want, view }: &Shape) -> bool {
         let node = &self.world.templates[group];
-        match node.free.holds(&want.requests) {
-            0 => 0,
-            _ if !self.world.allows(want.kin, group) => 0,
-            count if !self.world.kins[want.kin].neighbours.is_watched => count,
-            count => count.min(self.host_allows(want.kin, &node.daemons, &view.emptiest_hosts)).min(self.zone_allows(
-                want.kin,
-                node.zone,
-                &[],
-                view,
-            )),
-        }
+        let is_welcome = || {
+            self.host_allows(want.kin, &node.daemons, &view.emptiest_hosts) > 0
+                && self.zone_allows(want.kin, node.zone, &[], view) > 0
+        };
+        node.free.fits(&want.requests)
+            && self.world.allows(want.kin, group)
+            && (!self.world.kins[want.kin].neighbours.is_watched || is_welcome())
     }
 
     /// `suited` are the places of the shapes that an empty node takes.

@@ -135,7 +135,9 @@ impl Fleet {
         for (limit, cost) in &like.charges {
             self.used[*limit] = self.used[*limit].saturating_add(*cost);
         }
-        let is_first = self.sizes[template] == 0 || (group == Some(template) && !self.in_use.contains(&template));
+        // The input's nodes come first, and each has a template of its own.
+        let is_in_use = || self.in_use.iter().rev().any(|used| *used == template);
+        let is_first = self.sizes[template] == 0 || (group == Some(template) && !is_in_use());
         self.in_use.extend(is_first.then_some(template));
         for counted in [Some(template), group.filter(|group| *group != template)].into_iter().flatten() {
             self.sizes[counted] += 1;

@@ -59,7 +59,9 @@ pub(crate) enum Misfit {
     Affinity(Name),
     Taint(Taint),
     Insufficient(&'static str),
-    /// Anti-affinity, a host port or a spread constraint.
+    /// A DaemonSet holds it.
+    HostPort,
+    /// Anti-affinity or a spread constraint.
     Neighbours,
 }
 
@@ -124,8 +126,12 @@ impl Needs {
 
     /// The labels that it tests.
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        let rules = self.required.iter().flatten().flat_map(|term| &term.expressions);
-        self.selector.iter().map(|(key, _)| key).chain(rules.map(|rule| rule.key.as_str()))
+        self.selector.iter().map(|(key, _)| key).chain(self.rules().map(|rule| rule.key.as_str()))
+    }
+
+    /// Those on labels, of every term of its required affinity.
+    pub(super) fn rules(&self) -> impl Iterator<Item = &Requirement> {
+        self.required.iter().flatten().flat_map(|term| &term.expressions)
     }
 
     /// A label that podfit cannot predict, and that a predicted node is taken to have as the pod wishes. Auto-creation
@@ -168,14 +174,9 @@ impl Needs {
                 && (own.key.is_empty() || own.key == taint.key)
                 && (operator == "Exists" || own.value == taint.value)
         };
-        let mut hard = node.taints.iter().filter(|it| it.effect != "PreferNoSchedule" && !is_tolerated_by_default(it));
+        let mut hard = node.taints.iter().filter(|it| it.effect != "PreferNoSchedule" && !it.is_tolerated_by_default());
         hard.find(|taint| !self.tolerations.iter().any(|toleration| tolerates(toleration, taint)))
     }
-}
-
-/// The DefaultTolerationSeconds plugin. Such a node also has the taint with `NoSchedule`, which keeps most pods off.
-fn is_tolerated_by_default(Taint { key, effect, .. }: &Taint) -> bool {
-    effect == "NoExecute" && matches!(key.as_str(), "node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable")
 }
 
 /// A `NodeSelectorRequirement`, which may also compare numbers.
@@ -196,6 +197,7 @@ impl Misfit {
             Self::Taint(_) => "node(s) had untolerated taint(s)".to_owned(),
             Self::Insufficient("pods") => "Too many pods".to_owned(),
             Self::Insufficient(resource) => format!("Insufficient {resource}"),
+            Self::HostPort => "node(s) didn't have free ports for the requested pod ports".to_owned(),
             Self::Neighbours => {
                 "node(s) didn't match pod anti-affinity rules or topology spread constraints".to_owned()
             }
@@ -210,6 +212,7 @@ impl Misfit {
                 format!("the pod does not tolerate its taint {key}={value}:{effect}")
             }
             Self::Insufficient(resource) => format!("its largest node has too little {resource} for one pod"),
+            Self::HostPort => "a DaemonSet holds one of the pod's host ports on each of its nodes".to_owned(),
             Self::Neighbours => "the pod's anti-affinity or spread constraint allows no more in its zones".to_owned(),
         }
     }

@@ -58,7 +58,7 @@ pub(crate) struct Pool {
     /// Absent for one that no autoscaler grows.
     pub(crate) rung: Option<RungId>,
     /// Over all zones.
-    pub(crate) max_nodes: Option<u32>,
+    pub(super) max_nodes: Option<u32>,
     /// A multi-host TPU slice, whose nodes come all at once.
     pub(crate) slice: Option<u32>,
 }

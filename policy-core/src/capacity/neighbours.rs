@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::gke::labels::{HOSTNAME, ZONES};
 use super::kin::{Kin, KinId};
 use crate::admission::Applied;
-use crate::model::capacity::{PodTerm, Spread, Steering};
+use crate::model::capacity::{HostPort, PodTerm, Spread, Steering};
 use crate::model::{Labels, Name};
 
 const REVISION_LABELS: [&str; 3] = ["pod-template-hash", "controller-revision-hash", "rollouts-pod-template-hash"];
@@ -21,6 +21,8 @@ pub(crate) struct Neighbours {
     /// Those, itself perhaps among them, with which it may not share a node. Sorted.
     pub(super) host_rivals: Vec<KinId>,
     pub(super) zone_rivals: Vec<KinId>,
+    /// The DaemonSets among its `host_rivals` that hold one of its ports.
+    pub(super) daemons_on_ports: Vec<KinId>,
     pub(super) spreads: Vec<Skew>,
     /// The spreads over zones that count its pods.
     pub(super) counted_by: Vec<SkewId>,
@@ -67,12 +69,14 @@ impl Neighbours {
     }
 }
 
-/// The kin that have each label, so that a term is not tried on all.
+/// The kin that have each namespace, label and port, so that a term is not tried on all.
 #[derive(Default)]
 struct Index<'a> {
     all: Vec<KinId>,
     by_label: FxHashMap<(&'a str, &'a str), Vec<KinId>>,
-    by_port: FxHashMap<&'a (i64, Name), Vec<KinId>>,
+    by_namespace: FxHashMap<&'a str, Vec<KinId>>,
+    /// By number and protocol.
+    by_port: FxHashMap<(i64, &'a str), Vec<(KinId, &'a HostPort)>>,
 }
 
 pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
@@ -93,8 +97,10 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
         for id in (0..kins.len()).filter(|id| kins[*id].is_movable || !only_movable) {
             index.all.push(id);
             labels[id].iter().for_each(|label| index.by_label.entry(label).or_default().push(id));
-            let ports = steering(id).into_iter().flat_map(|it| &it.host_ports);
-            ports.for_each(|port| index.by_port.entry(port).or_default().push(id));
+            index.by_namespace.entry(applied.cluster.rows[id].namespace.as_str()).or_default().push(id);
+            for port in steering(id).into_iter().flat_map(|it| &it.host_ports) {
+                index.by_port.entry((port.number, port.protocol.as_str())).or_default().push((id, port));
+            }
         }
         index
     });
@@ -102,15 +108,21 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
         let index = if kins[id].is_movable { &everyone } else { &movable };
         let matching = |term| index.matching(term, id, &labels, applied);
         let by_term = steering.anti_affinity.iter().filter_map(|term| Some((Domain::of(term)?, matching(term))));
-        let by_port =
-            steering.host_ports.iter().filter_map(|port| Some((Domain::Host, index.by_port.get(port)?.clone())));
-        for (domain, rivals) in by_term.chain(by_port) {
+        for (domain, rivals) in by_term {
             for (one, other) in rivals.into_iter().flat_map(|rival| [(id, rival), (rival, id)]) {
                 let own = &mut kins[one].neighbours;
                 own.is_watched = true;
                 if domain == Domain::Host { &mut own.host_rivals } else { &mut own.zone_rivals }.push(other);
             }
         }
+        // A conflict is mutual, so each holder finds this kin in its own turn.
+        let holders = index.holding(&steering.host_ports);
+        let daemons = holders.iter().copied().filter(|holder| kins[*holder].is_daemon).collect();
+        let own = &mut kins[id].neighbours;
+        own.is_watched |= !holders.is_empty();
+        own.host_rivals.extend(holders);
+        own.daemons_on_ports = daemons;
+
         let is_movable = kins[id].is_movable;
         for rule in steering.spreads.iter().filter(|_| is_movable) {
             let Some(domain) = Domain::of(&rule.term) else { continue };
@@ -135,13 +147,30 @@ fn counts_pods(term: &PodTerm, own: &Labels) -> bool {
     term.selector.as_ref().is_some_and(|it| it.keys().next().is_some()) || term.match_label_keys.iter().any(is_added)
 }
 
-impl Index<'_> {
+impl<'a> Index<'a> {
+    /// `HostPortInfo.CheckConflict`. Addresses are compared as text, and only `0.0.0.0` stands for all: `::` does not.
+    fn holding(&self, ports: &'a [HostPort]) -> Vec<KinId> {
+        let mut holders = Vec::new();
+        for port in ports {
+            let alike = self.by_port.get(&(port.number, port.protocol.as_str())).into_iter().flatten();
+            let taken = alike.filter(|(_, other)| port.ip.is_none() || other.ip.is_none() || port.ip == other.ip);
+            holders.extend(taken.map(|(holder, _)| *holder));
+        }
+        holders.sort_unstable();
+        holders.dedup();
+        holders
+    }
+
     fn matching(&self, term: &PodTerm, owner: KinId, labels: &[Labels], applied: &Applied) -> Vec<KinId> {
         let Some(selector) = &term.selector else { return Vec::new() };
         let (rows, no_labels) = (&applied.cluster.rows, Labels::default());
         let single = selector.expressions.iter().filter(|rule| rule.operator == "In" && rule.values.len() == 1);
         let certain = selector.labels.iter().chain(single.map(|rule| (rule.key.as_str(), rule.values[0].as_str())));
-        let holders = certain.map(|label| self.by_label.get(&label).map_or(&[][..], Vec::as_slice));
+        let keyed = term.match_label_keys.iter().filter_map(|key| Some((key.as_str(), labels[owner].get(key)?)));
+        let is_local = term.namespaces.is_empty() && term.namespace_selector.is_none();
+        let local = is_local.then(|| self.by_namespace.get(rows[owner].namespace.as_str()));
+        let holders = certain.chain(keyed).map(|label| self.by_label.get(&label)).chain(local);
+        let holders = holders.map(|holders| holders.map_or(&[][..], Vec::as_slice));
         let candidates = holders.min_by_key(|holders| holders.len()).unwrap_or(&self.all);
         let covers = |namespace: &Name| match &term.namespace_selector {
             _ if term.namespaces.contains(namespace) => true,

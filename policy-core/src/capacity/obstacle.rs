@@ -55,25 +55,27 @@ impl Fleet {
     pub(crate) fn obstacle(&self, group: TemplateId) -> Option<Obstacle> {
         let pool = self.world.pool_of[group]?;
         let least = self.world.pools[pool].slice.unwrap_or(1);
+        // `--max-nodes-total` is Cluster Autoscaler's flag.
+        let is_at_total = || self.below_total_nodes() < least && !self.world.templates[group].is_karpenters();
         let passed = || self.allowances(group).filter(|(nodes, _)| *nodes < least).map(|(_, limit)| limit);
         match () {
             () if self.world.is_out_of_stock[group] => Some(Obstacle::OutOfStock),
             () if self.below_max_size(pool) < least => Some(Obstacle::MaxSize),
             () if passed().next().is_some() => Some(Obstacle::Limits(passed().collect())),
-            () if self.below_total_nodes() < least => Some(Obstacle::TotalNodes),
+            () if is_at_total() => Some(Obstacle::TotalNodes),
             () => None,
         }
     }
 
     fn misfit(&self, group: TemplateId, shape: &Shape) -> Option<Misfit> {
         let (node, want) = (&self.world.templates[group], &shape.want);
-        if self.empty_node_takes(group, shape) > 0
-            && !self.world.pool_of[group].is_some_and(|pool| self.is_futile[pool])
-        {
+        if self.empty_node_takes(group, shape) && !self.world.pool_of[group].is_some_and(|pool| self.is_futile[pool]) {
             return None;
         }
         let by_size = || node.free.lacks(want.requests).map(Misfit::Insufficient);
-        self.world.kins[want.kin].needs.misfit(node).or_else(by_size).or(Some(Misfit::Neighbours))
+        let kin = &self.world.kins[want.kin];
+        let holds_port = node.daemons.iter().any(|(daemon, _)| kin.neighbours.daemons_on_ports.contains(daemon));
+        kin.needs.misfit(node).or_else(by_size).or(Some(if holds_port { Misfit::HostPort } else { Misfit::Neighbours }))
     }
 
     /// Nothing if it can give a node for one of the pods. With no pods, any node will do.
@@ -103,7 +105,7 @@ impl Fleet {
             Misfit::Affinity(_) => 0,
             Misfit::Taint(_) => 1,
             Misfit::Insufficient(_) => 2,
-            Misfit::Neighbours => 3,
+            Misfit::HostPort | Misfit::Neighbours => 3,
         };
         groups.iter().filter_map(|group| self.misfit(*group, shapes.first()?)).max_by_key(rank).map(Stop::Misfit)
     }
@@ -118,9 +120,12 @@ impl Fleet {
         let groups = ladder.rungs.iter().flat_map(|rung| world.groups_of(rung));
         let mut reasons = BTreeMap::<String, u32>::new();
         for group in groups.filter(|group| world.pool_of[*group].is_some_and(|pool| self.exists[pool])) {
+            // The scheduler tries taints before labels, and gives the first filter that fails.
+            let tainted =
+                || world.kins[want.kin].needs.untolerated(&world.templates[group]).cloned().map(Misfit::Taint);
             let own = match self.obstacle(group) {
                 Some(obstacle) => self.reasons(&obstacle),
-                None => self.misfit(group, &shape).iter().map(Misfit::reason).collect(),
+                None => tainted().or_else(|| self.misfit(group, &shape)).iter().map(Misfit::reason).collect(),
             };
             own.into_iter().for_each(|reason| *reasons.entry(reason).or_default() += 1);
         }

@@ -118,7 +118,7 @@ impl Fleet {
         let (mut options, mut tried) = (Vec::new(), Vec::new());
         for group in groups.into_iter().filter(|_| !self.is_futile[pool]) {
             let suited: Vec<_> =
-                (0..shapes.len()).filter(|index| self.empty_node_takes(group, &shapes[*index]) > 0).collect();
+                (0..shapes.len()).filter(|index| self.empty_node_takes(group, &shapes[*index])).collect();
             let key = (world.templates[group].free, suited);
             if key.1.is_empty() || (!minds_zones && tried.contains(&key)) {
                 continue;
@@ -165,7 +165,7 @@ impl Fleet {
         count = cut(self, *group, count);
 
         let is_similar = |other: &TemplateId| {
-            let takes_all = || estimate.shapes.iter().all(|index| self.empty_node_takes(*other, &shapes[*index]) > 0);
+            let takes_all = || estimate.shapes.iter().all(|index| self.empty_node_takes(*other, &shapes[*index]));
             other != group && world.pools[*pool].slice.is_none() && self.obstacle(*other).is_none() && takes_all()
         };
         let similar = world.pools[*pool].groups.clone().filter(is_similar);

@@ -136,8 +136,14 @@ pub(crate) fn spill(mut fleet: Fleet, asks: Vec<Ask>) -> Result<Spill, Unanswera
 /// In every loop, a spread over hosts looks at each node that is not in an index. Those are the `visits`.
 fn require_bounds(loops: usize, nodes: usize, visits: u64) -> Result<(), Unanswerable> {
     let (most_loops, most_visits) = (limits::AUTOSCALER_LOOPS, limits::SPREAD_VISITS);
-    if loops > most_loops as usize || nodes > 2 * limits::PLACED_PODS as usize {
+    // Those that a Scenario may state, and one for each pod.
+    let most_nodes = 2 * limits::PLACED_PODS;
+    if loops > most_loops as usize {
         let message = format!("the autoscaler would need more than {most_loops} loops, which is the limit");
+        return Err(Unanswerable::new(message));
+    }
+    if nodes > most_nodes as usize {
+        let message = format!("the cluster would have more than {most_nodes} nodes, which is the limit");
         return Err(Unanswerable::new(message));
     }
     if visits > most_visits {

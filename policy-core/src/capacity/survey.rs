@@ -122,7 +122,7 @@ impl<'a> Survey<'a> {
     /// Why no node of a rung would take a pod, whatever else runs. Nothing if one would, or if its nodes are not known.
     pub(crate) fn misfit(&self, rung: &Rung, kin: KinId) -> Option<Misfit> {
         match self.fleet.stop(rung, &[self.one_pod(kin)])? {
-            Stop::Misfit(misfit) if misfit != Misfit::Neighbours => Some(misfit),
+            Stop::Misfit(misfit) if !matches!(misfit, Misfit::HostPort | Misfit::Neighbours) => Some(misfit),
             _ => None,
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Survey<'a> {
     /// Whether a node of the input could hold the pod, if it were empty.
     pub(crate) fn has_node_for(&self, kin: KinId) -> bool {
         let world = self.world();
-        let holds = |node: usize| world.templates[node].allocatable.holds(&world.kins[kin].requests) > 0;
+        let holds = |node: usize| world.templates[node].allocatable.fits(&world.kins[kin].requests);
         world.nodes.iter().any(|(node, _)| holds(*node) && world.allows(kin, *node))
     }
 }
@@ -165,7 +165,7 @@ impl Misfit {
             }
             Self::Taint(_) => true,
             Self::Insufficient(resource) => *resource != "ephemeral-storage",
-            Self::Neighbours => false,
+            Self::HostPort | Self::Neighbours => false,
         }
     }
 }

@@ -1,13 +1,27 @@
 use super::caps::{LimitId, NODES};
 use super::kin::KinId;
 use super::{Room, gke};
-use crate::model::capacity::Taint;
+use crate::model::capacity::{NodePool, Taint};
 use crate::model::{Cluster, Labels, Name, Node, Object};
 
 /// Indexes [`super::World::templates`].
 pub(crate) type TemplateId = usize;
 /// Indexes [`super::World::zones`].
 pub(crate) type ZoneId = usize;
+
+/// Each is the start of a taint's key that comes of one node's state (`SanitizeTaints`, and Karpenter's own).
+const PASSING_TAINTS: [&str; 10] = [
+    "node.kubernetes.io/",
+    "node.cloudprovider.kubernetes.io/",
+    "ignore-taint.cluster-autoscaler.kubernetes.io/",
+    "startup-taint.cluster-autoscaler.kubernetes.io/",
+    "status-taint.cluster-autoscaler.kubernetes.io/",
+    "ToBeDeletedByClusterAutoscaler",
+    "DeletionCandidateOfClusterAutoscaler",
+    "cloud.google.com/impending-node-termination",
+    "NodeWithImpairedVolumes",
+    "karpenter.sh/",
+];
 
 /// A node of the input, or what each node of a group will be.
 #[derive(Clone, Debug, Default)]
@@ -56,17 +70,18 @@ impl Template {
 
     /// The next node of this one's group, without the taints that its own state brought (`sanitizeNode`).
     pub(super) fn sibling(&self) -> Self {
-        let is_passing = |key: &str| {
-            key.starts_with("node.kubernetes.io/")
-                || key.starts_with("karpenter.sh/")
-                || key.ends_with("ClusterAutoscaler")
-        };
+        let is_passing = |key: &str| PASSING_TAINTS.iter().any(|start| key.starts_with(start));
         Self {
             name: None,
             labels: self.labels.with([(gke::labels::HOSTNAME, "")]),
             taints: self.taints.iter().filter(|taint| !is_passing(&taint.key)).cloned().collect(),
             ..self.clone()
         }
+    }
+
+    /// Whether it is a node that Karpenter would launch.
+    pub(super) fn is_karpenters(&self) -> bool {
+        self.name.is_none() && self.labels.get(NodePool::LABEL).is_some()
     }
 
     pub(crate) fn machine_type(&self) -> &str {

@@ -41,6 +41,12 @@ impl World {
         }
     }
 
+    pub(super) fn name_unread_flags(&mut self) {
+        if !self.flags.unread.is_empty() {
+            self.unmodelled.add(format!("These autoscaler flags are not modelled: {}.", listed(&self.flags.unread)));
+        }
+    }
+
     /// DaemonSets and quotas that select a label which podfit does not give a new node, though GKE may.
     pub(super) fn name_unpredicted(&mut self, applied: &Applied) {
         if !self.templates.iter().any(|template| template.is_predicted) {

@@ -17,8 +17,8 @@ use super::{Room, Template, gke, karpenter, neighbours, node_groups};
 use crate::admission::Applied;
 use crate::limits;
 use crate::model::capacity::{NodePool, StatedMachineType};
-use crate::model::{Assumptions, Cluster, Name};
-use crate::prose::{clipped, listed};
+use crate::model::{Assumptions, Cluster, Kind, Name};
+use crate::prose::clipped;
 
 pub(crate) struct World {
     pub(crate) catalogue: Catalogue,
@@ -29,7 +29,7 @@ pub(crate) struct World {
     /// The DaemonSets that admission lets run.
     pub(super) daemons: Vec<KinId>,
     /// On every node, beside the DaemonSets.
-    pub(crate) system_pods: Room,
+    pub(super) system_pods: Room,
     pub(crate) zones: Vec<Name>,
     pub(crate) templates: Vec<Template>,
     /// The pool that each template is a group of.
@@ -93,6 +93,7 @@ impl World {
         karpenter::add_ladder(&mut world, cluster, &zones)?;
         world.route(applied);
         world.name_unpredicted(applied);
+        world.name_unread_flags();
         world.run_out(&what_if.out_of_stock)?;
         Ok(world)
     }
@@ -114,7 +115,7 @@ impl World {
             // A DaemonSet that selects a label is no reason for a node to have it.
             let is_wishful = daemon.needs.selector.iter().any(|(key, _)| template.labels.get(key).is_none());
             // The autoscaler counts one on a new node even where it does not fit (`GetDaemonSetPodsForNode`).
-            let has_room = template.name.is_none() || template.free.holds(&daemon.requests) > 0;
+            let has_room = template.name.is_none() || template.free.fits(&daemon.requests);
             if !is_wishful && daemon.needs.misfit(&template).is_none() && has_room {
                 template.free = template.free.minus(daemon.requests, 1);
                 template.daemons.extend(daemon.neighbours.is_watched.then_some((id, 1)));
@@ -180,6 +181,8 @@ impl World {
         let classes: FxHashMap<_, _> =
             self.ladders.iter().zip(0..).filter(|(it, _)| is_class(it)).map(|(it, id)| (it.name.clone(), id)).collect();
         let general: Vec<_> = (0..self.ladders.len()).filter(|id| !is_class(&self.ladders[*id])).collect();
+        let written = applied.cluster.heads().filter(|head| head.kind == Kind::ComputeClass);
+        let written: Vec<_> = written.map(|head| head.meta.name.as_str()).collect();
         for id in 0..self.kins.len() {
             let kin = &self.kins[id];
             if !kin.is_movable {
@@ -200,7 +203,7 @@ impl World {
             let route = match (&kin.class, first) {
                 (Some(class), _) => match classes.get(class) {
                     Some(ladder) => Route::Ladder(*ladder),
-                    None => Route::Undecided(gke::absent_class(class, &applied.cluster)),
+                    None => Route::Undecided(gke::absent_class(class, &written)),
                 },
                 (None, Some(ladder)) => Route::Ladder(ladder),
                 (None, None) if self.nodes.iter().any(|(node, _)| self.allows(id, *node)) => Route::Fixed,
@@ -237,9 +240,6 @@ impl World {
                 return Err(Unanswerable::new(message).with_choices(choices));
             }
             self.is_out_of_stock.iter_mut().zip(&all).for_each(|(is_out, names)| *is_out |= is_named(names));
-        }
-        if !self.flags.unread.is_empty() {
-            self.unmodelled.add(format!("These autoscaler flags are not modelled: {}.", listed(&self.flags.unread)));
         }
         Ok(())
     }

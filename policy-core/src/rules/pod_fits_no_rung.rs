@@ -113,7 +113,7 @@ fn judge(survey: &Survey<'_>, class: &ComputeClass, ladder: &Ladder, id: usize) 
             );
             ("spec.containers[0].resources", fix)
         }
-        Misfit::Neighbours => return None,
+        Misfit::HostPort | Misfit::Neighbours => return None,
     };
     let why = format!("{} Its pods stay Pending.", survey.fleet.why_pending(&survey.one_pod(id)));
     Some(Verdict { severity, path, why, fix })

@@ -4,7 +4,7 @@ use super::labels::{self, CLASS};
 use crate::capacity::Room;
 use crate::capacity::catalogue::MIB;
 use crate::capacity::kin::{Kin, KinId, Needs};
-use crate::model::{Assumptions, Cluster, Kind, Name};
+use crate::model::{Assumptions, Cluster, Name};
 use crate::prose::{clipped, closest, listed};
 
 pub(super) const DEFAULT_CLASS: &str = "default";
@@ -51,16 +51,17 @@ pub(in crate::capacity) fn choose_class(
     Some(class)
 }
 
-/// Why nothing can be said of the nodes of a class that is not among the stored ones.
-pub(in crate::capacity) fn absent_class(name: &str, cluster: &Cluster) -> String {
+/// Why nothing can be said of the nodes of a class that is not among the stored ones. `written` has the input's,
+/// stored or not.
+pub(in crate::capacity) fn absent_class(name: &str, written: &[&str]) -> String {
     if BUILT_IN_CLASSES.contains(&name) {
         return format!("{name} is one of GKE's built-in classes, whose order of machines is not known.");
     }
-    let classes = || cluster.heads().filter(|head| head.kind == Kind::ComputeClass).map(|head| head.meta.name.as_str());
-    if classes().any(|own| own == name) {
+    if written.contains(&name) {
         return format!("The API server refuses ComputeClass {name}; `podfit check` says why.");
     }
-    let meant = closest(name, classes().chain(BUILT_IN_CLASSES)).map(|meant| format!(" Did you mean {meant}?"));
+    let meant =
+        closest(name, written.iter().copied().chain(BUILT_IN_CLASSES)).map(|meant| format!(" Did you mean {meant}?"));
     format!("ComputeClass {} is not in the input.{}", clipped(name), meant.unwrap_or_default())
 }
 
@@ -108,7 +109,7 @@ pub(in crate::capacity) fn zones(cluster: &Cluster, kins: &[Kin], assumptions: &
     }
     let of_rungs = provisioning.classes.iter().flat_map(|it| &it.priorities).flat_map(|rung| &rung.settings.zones);
     let selectors = || provisioning.quotas.iter().map(|quota| &quota.selector);
-    let terms = kins.iter().flat_map(|kin| kin.needs.required.iter().flatten()).flat_map(|term| &term.expressions);
+    let terms = kins.iter().flat_map(|kin| kin.needs.rules());
     let of_node_pools = provisioning.node_pools.iter().flat_map(|pool| &pool.requirements);
     let rules =
         terms.chain(selectors().flat_map(|it| &it.expressions)).chain(of_node_pools).filter(|rule| rule.key == key);

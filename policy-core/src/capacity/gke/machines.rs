@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::labels;
 use crate::capacity::catalogue::{Catalogue, MIB, MachineType};
 use crate::capacity::{Defect, Template};
+use crate::limits;
 use crate::model::capacity::{Accelerator, Priority};
 use crate::prose::{clipped, closest, is_slip};
 
@@ -39,7 +40,7 @@ pub(super) fn tpu_model(family: &str) -> Option<&'static str> {
 /// How many nodes make one slice, if more than one.
 pub(super) fn slice(machine: &MachineType, tpu: &Accelerator) -> Option<u32> {
     let mut sides = tpu.topology.as_ref()?.split('x').map(|side| side.parse::<u32>().ok());
-    let chips = sides.try_fold(1_u32, |chips, side| chips.checked_mul(side?))?;
+    let chips = sides.try_fold(1_u32, |chips, side| Some(chips.saturating_mul(side?)))?;
     chips.checked_div(machine.tpu_chips.try_into().ok()?).filter(|nodes| *nodes > 1)
 }
 
@@ -110,7 +111,9 @@ pub(super) fn candidates(rung: &Priority, catalogue: &Catalogue) -> Result<Vec<R
             None => it.gpus > 0 && is_like(&gpu, it.gpu_type.as_deref(), it.gpus),
         };
         let has_tpus = rung.tpu.is_none() || (it.tpu_chips > 0 && is_like(&tpu, tpu_model(&it.family), it.tpu_chips));
-        has_gpus && has_tpus && is_large_enough(rung, it.cores, it.memory_mib)
+        // No cluster holds such a slice, whose nodes would all be added at once.
+        let is_too_wide = slice(it, &tpu).is_some_and(|nodes| nodes > limits::PLACED_PODS);
+        has_gpus && has_tpus && !is_too_wide && is_large_enough(rung, it.cores, it.memory_mib)
     });
     if machines.is_empty() {
         let why = "no machine type in the catalogue meets all that it asks".to_owned();

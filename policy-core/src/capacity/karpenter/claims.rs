@@ -73,7 +73,7 @@ impl Fleet {
         if is_futile || self.obstacle(group).is_some() {
             return None;
         }
-        let suited: Vec<_> = (0..shapes.len()).filter(|it| self.empty_node_takes(group, &shapes[*it]) > 0).collect();
+        let suited: Vec<_> = (0..shapes.len()).filter(|it| self.empty_node_takes(group, &shapes[*it])).collect();
         let one = self.estimate(group, levelled, &suited, 1);
         (one.nodes > 0).then_some(Offer { group, suited, one })
     }
@@ -130,6 +130,7 @@ impl Fleet {
                 Stop::Misfit(Misfit::Affinity(_)) => "incompatible requirements",
                 Stop::Misfit(Misfit::Taint(_)) => "did not tolerate taint",
                 Stop::Misfit(Misfit::Insufficient(_)) => "no instance type has enough resources",
+                Stop::Misfit(Misfit::HostPort) => "checking host port usage",
                 Stop::Misfit(Misfit::Neighbours) => "unsatisfiable topology constraint",
             };
             Some(format!("{error} (NodePool={})", rung.name))

@@ -6,13 +6,14 @@ mod instance_types;
 use std::collections::BTreeSet;
 
 use policy_api::{Provisioner, Unanswerable};
+use rustc_hash::FxHashMap;
 
 use super::gke::labels::{INSTANCE_TYPES, ZONES, is_reserved};
 use super::kin::accepts;
 use super::ladder::Pool;
-use super::{Defect, Ladder, Rung, Template, World};
+use super::{Defect, Kin, Ladder, Rung, Template, World};
 use crate::model::capacity::NodePool;
-use crate::model::{Cluster, Name, Object, Requirement};
+use crate::model::{Cluster, Labels, Name, Object, Requirement};
 use crate::prose::listed;
 
 const CAPACITY_TYPE: &str = "karpenter.sh/capacity-type";
@@ -38,8 +39,10 @@ pub(super) fn add_ladder(world: &mut World, cluster: &Cluster, zones: &[Name]) -
         let is_sampled =
             world.catalogue.stated().next().is_none() && !node_pool.requirements.iter().any(lists_known_types);
         let mut rung = Rung { name: node_pool.name().to_string(), tier, is_sampled, ..Rung::default() };
+        let users = node_pool.requirements.iter().filter(|rule| !is_providers(&rule.key));
+        let open: Vec<_> = users.map(|rule| (rule.key.as_str(), label_values(rule, &world.kins))).collect();
         for like in types.iter().filter(|_| !node_pool.is_static) {
-            for groups in offerings(node_pool, like, zones, world) {
+            for groups in offerings(node_pool, like, &open, zones, world) {
                 rung.pools.push(world.add_pool(Pool::default(), groups)?);
             }
         }
@@ -78,18 +81,23 @@ fn is_of_instance_type(key: &str) -> bool {
 }
 
 /// The nodes that a NodePool can make of one instance type: for each capacity type and choice of labels, one a zone.
-fn offerings(node_pool: &Object<NodePool>, like: &Template, zones: &[Name], world: &World) -> Vec<Vec<Template>> {
+/// `open` has the user's own labels that it requires, each with the values that it may take.
+fn offerings(
+    node_pool: &Object<NodePool>,
+    like: &Template,
+    open: &[(&str, Vec<Name>)],
+    zones: &[Name],
+    world: &World,
+) -> Vec<Vec<Template>> {
     let rules = &node_pool.requirements;
     let own = like.labels.with(node_pool.labels.iter()).with([(NodePool::LABEL, node_pool.name().as_str())]);
     let capacity_types = ["spot", "on-demand"].into_iter();
     let capacity_types =
         capacity_types.filter(|kind| node_pool.labels.get(CAPACITY_TYPE).is_none_or(|own| own == *kind));
     let mut choices: Vec<_> = capacity_types.map(|kind| own.with([(CAPACITY_TYPE, kind)])).collect();
-    for rule in rules.iter().filter(|rule| !is_providers(&rule.key) && own.get(&rule.key).is_none()) {
-        let values = label_values(rule, world);
-        let with_each = |labels: &crate::model::Labels| {
-            values.iter().map(|value| labels.with([(rule.key.as_str(), *value)])).collect::<Vec<_>>()
-        };
+    for (key, values) in open.iter().filter(|(key, _)| own.get(key).is_none()) {
+        let with_each =
+            |labels: &Labels| values.iter().map(|value| labels.with([(*key, value.as_str())])).collect::<Vec<_>>();
         if !values.is_empty() && choices.len() * values.len() <= crate::limits::LABEL_CHOICES_PER_NODE_POOL {
             choices = choices.iter().flat_map(with_each).collect();
         }
@@ -99,7 +107,7 @@ fn offerings(node_pool: &Object<NodePool>, like: &Template, zones: &[Name], worl
         let is_spot = labels.get(CAPACITY_TYPE) == Some("spot");
         let price = machine.as_ref().and_then(|it| if is_spot { it.spot_price } else { it.price });
         let in_zones = zones.iter().map(|zone| labels.with(ZONES.map(|key| (key, zone.as_str()))));
-        let is_met = |labels: &crate::model::Labels| {
+        let is_met = |labels: &Labels| {
             let is_unknown = |key: &str| is_providers(key) && labels.get(key).is_none();
             rules.iter().all(|rule| is_unknown(&rule.key) || accepts(rule, labels.get(&rule.key)))
         };
@@ -109,27 +117,36 @@ fn offerings(node_pool: &Object<NodePool>, like: &Template, zones: &[Name], worl
     pools.filter(|groups| !groups.is_empty()).collect()
 }
 
-/// A label of the user's own takes whichever allowed value a pod asks for.
-fn label_values<'a>(rule: &'a Requirement, world: &'a World) -> BTreeSet<&'a str> {
-    let asked = world.kins.iter().filter_map(|kin| kin.needs.only_value(&rule.key));
+/// A label of the user's own takes a value that both the NodePool and the pod allow.
+fn label_values(rule: &Requirement, kins: &[Kin]) -> Vec<Name> {
+    let selected = kins.iter().filter_map(|kin| kin.needs.selector.get(&rule.key));
+    let of_pods = kins.iter().flat_map(|kin| kin.needs.rules()).filter(|own| own.key == rule.key);
+    let common = of_pods.filter_map(|own| {
+        let mut named = rule.values.iter().chain(&own.values).map(Name::as_str);
+        named.find(|value| accepts(own, Some(value)) && accepts(rule, Some(value)))
+    });
     let any = match rule.operator.as_str() {
         "In" => rule.values.first().map(Name::as_str),
         "DoesNotExist" => None,
         _ => Some(""),
     };
-    asked.chain(any).filter(|value| accepts(rule, Some(value))).collect()
+    let values: BTreeSet<_> = selected.chain(common).chain(any).collect();
+    values.into_iter().filter(|value| accepts(rule, Some(value))).map(Name::new).collect()
 }
 
 /// The input's nodes that the NodePool launched count towards its rung.
 fn adopt_nodes(world: &mut World, rung: &Rung) {
-    for place in 0..world.nodes.len() {
-        let node = &world.templates[world.nodes[place].0];
-        if node.labels.get(NodePool::LABEL) == Some(rung.name.as_str()) {
+    let (templates, groups) = (&world.templates, world.groups_of(rung).collect::<Vec<_>>());
+    let offering = |id: usize| [INSTANCE_TYPES[0], CAPACITY_TYPE, ZONES[0]].map(|key| templates[id].labels.get(key));
+    let mut likest = FxHashMap::default();
+    for (node, group) in &mut world.nodes {
+        if templates[*node].labels.get(NodePool::LABEL) == Some(rung.name.as_str()) {
+            let own = offering(*node);
             let likeness = |group: &usize| {
-                [INSTANCE_TYPES[0], CAPACITY_TYPE, ZONES[0]]
-                    .map(|key| world.templates[*group].labels.get(key) == node.labels.get(key))
+                let other = offering(*group);
+                [0, 1, 2].map(|part| other[part] == own[part])
             };
-            world.nodes[place].1 = world.groups_of(rung).max_by_key(likeness);
+            *group = *likest.entry(own).or_insert_with(|| groups.iter().copied().max_by_key(likeness));
         }
     }
 }

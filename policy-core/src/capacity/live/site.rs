@@ -104,7 +104,7 @@ impl Site {
         let requests = |kin: KinId| world.kins[kin].requests;
         let mut own = Ask { kin, replicas: pods, admitted: pods, running: 0, refusal: None };
         for home in &self.homes {
-            if own.running < pods && fleet.nodes[*home].free.holds(&requests(kin)) > 0 {
+            if own.running < pods && fleet.nodes[*home].free.fits(&requests(kin)) {
                 fleet.bind(*home, kin, requests(kin), 1);
                 own.running += 1;
             }

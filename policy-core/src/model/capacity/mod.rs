@@ -12,7 +12,7 @@ pub(crate) use compute_class::{Accelerator, ComputeClass, NodeSettings, Priority
 pub(crate) use node_pool::NodePool;
 pub(crate) use quota::CapacityQuota;
 pub(crate) use stated::{StatedCapacity, StatedGroup, StatedMachineType};
-pub(crate) use steering::{NodeTerm, PodTerm, Spread, Steering, Taint, Toleration};
+pub(crate) use steering::{HostPort, NodeTerm, PodTerm, Spread, Steering, Taint, Toleration};
 
 use super::{Cluster, Head, Object};
 use crate::manifest::Node;

@@ -17,8 +17,7 @@ pub(crate) struct Steering {
     pub(crate) anti_affinity: Vec<PodTerm>,
     /// Those with `DoNotSchedule`.
     pub(crate) spreads: Vec<Spread>,
-    /// With their protocols.
-    pub(crate) host_ports: Vec<(i64, Name)>,
+    pub(crate) host_ports: Vec<HostPort>,
     /// What else keeps it off nodes.
     pub(crate) unmodelled: Vec<&'static str>,
 }
@@ -53,6 +52,14 @@ pub(crate) struct Spread {
     pub(crate) honours_affinity: bool,
     /// The same for nodes whose taints it tolerates.
     pub(crate) honours_taints: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct HostPort {
+    pub(crate) number: i64,
+    pub(crate) protocol: Name,
+    /// Absent where it is bound on all of the node's addresses.
+    pub(crate) ip: Option<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -98,12 +105,18 @@ impl Steering {
 }
 
 /// On the host's network, defaulting makes every container port a host port.
-fn host_ports(spec: Node<'_>) -> Vec<(i64, Name)> {
+fn host_ports(spec: Node<'_>) -> Vec<HostPort> {
     let key = if spec.flag("hostNetwork") { "containerPort" } else { "hostPort" };
     let sidecars = spec.list("initContainers").filter(|init| init.text("restartPolicy") == Some("Always"));
     let ports = spec.list("containers").chain(sidecars).flat_map(|container| container.list("ports"));
-    let read = |port: Node<'_>| Some((port.integer(key)?, port.text("protocol").unwrap_or("TCP").into()));
-    ports.filter_map(read).filter(|(port, _)| *port > 0).collect()
+    let read = |port: Node<'_>| {
+        Some(HostPort {
+            number: port.integer(key).filter(|number| *number > 0)?,
+            protocol: port.text("protocol").filter(|protocol| !protocol.is_empty()).unwrap_or("TCP").into(),
+            ip: port.text("hostIP").filter(|ip| !matches!(*ip, "" | "0.0.0.0")).map(Name::new),
+        })
+    };
+    ports.filter_map(read).collect()
 }
 
 impl NodeTerm {
@@ -144,6 +157,12 @@ impl Taint {
         Self { key: key.into(), value: value.into(), effect: "NoSchedule".into() }
     }
 
+    /// The DefaultTolerationSeconds plugin. Such a node also has the taint with `NoSchedule`, which keeps most pods off.
+    pub(crate) fn is_tolerated_by_default(&self) -> bool {
+        self.effect == "NoExecute"
+            && matches!(self.key.as_str(), "node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable")
+    }
+
     fn read(node: Node<'_>) -> Self {
         Self { key: name_at(node, "key"), value: name_at(node, "value"), effect: name_at(node, "effect") }
     }
@@ -157,8 +176,7 @@ impl Taint {
 impl Toleration {
     /// Leaves out the two that admission gives every pod, which let no pod onto a node.
     fn read(node: Node<'_>) -> Option<Self> {
-        let is_default = node.text("effect") == Some("NoExecute")
-            && matches!(node.text("key"), Some("node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable"));
-        (!is_default).then(|| Self { taint: Taint::read(node), operator: name_at(node, "operator") })
+        let taint = Taint::read(node);
+        (!taint.is_tolerated_by_default()).then(|| Self { taint, operator: name_at(node, "operator") })
     }
 }

@@ -91,3 +91,12 @@ fn a_catalogues_whole_numbers_may_be_written_as_a_spreadsheet_does() {
         assert_eq!(with(csv), plain);
     }
 }
+
+#[test]
+fn a_tpu_slice_that_no_cluster_holds_adds_no_node() {
+    for topology in ["1000x1000x1000", "65536x65536"] {
+        let rung = format!("{{tpu: {{type: tpu-v6e-slice, count: 4, topology: {topology}}}}}");
+        let report = spill(&(ladder(&rung) + &deployment("web", 1, "limits: {google.com/tpu: 4}", IN_CLASS)));
+        assert_eq!((report.totals.new_nodes, report.pending_pods), (0, 1), "{topology}");
+    }
+}

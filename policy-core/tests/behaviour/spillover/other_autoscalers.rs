@@ -162,3 +162,40 @@ fn flags_may_be_split_from_their_values_and_name_an_expander_that_is_not_modelle
     assert_eq!(report.totals.new_nodes, 1);
     assert!(report.notes.iter().any(|note| note.contains("--expander=grpc")), "{:?}", report.notes);
 }
+
+#[test]
+fn karpenter_gives_a_label_a_value_that_both_the_pool_and_the_pods_affinity_allow() {
+    let pool = node_pool("main", "", "{key: team, operator: In, values: [red, blue]}") + &capacity(TYPES);
+    let placed = |rule: &str| {
+        let terms = format!("{{nodeSelectorTerms: [{{matchExpressions: [{{key: team, {rule}}}]}}]}}");
+        let affinity =
+            format!("affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {terms}}}}}");
+        spill(&(pool.clone() + &pods(2, &affinity))).workloads[0].on_new_nodes
+    };
+    let rules = ["In, values: [green, blue]", "NotIn, values: [red]", "In, values: [green, grey]"];
+    assert_eq!(rules.map(|rule| placed(&format!("operator: {rule}"))), [2, 2, 0]);
+}
+
+#[test]
+fn karpenter_is_not_bound_by_cluster_autoscalers_total_of_nodes() {
+    let flags = capacity(&format!("{TYPES}, autoscalerFlags: [--max-nodes-total=1]"));
+    let report = spill(&(node_pool("main", "", "") + &pods(20, "") + &flags));
+    assert_eq!((rungs(&report), report.classes[0].rungs[0].state), (vec![(2, 20)], RungState::Open));
+}
+
+#[test]
+fn a_new_node_lacks_the_taints_that_its_siblings_state_brought() {
+    let pending = |key: &str| {
+        let tainted = node("a", "eks.amazonaws.com/nodegroup: general", 4)
+            .replace("status:", &format!("spec: {{taints: [{{key: {key}, effect: NoSchedule}}]}}, status:"));
+        spill(&(tainted + &capacity("nodeGroups: [{name: general}]") + &pods(1, ""))).pending_pods
+    };
+    let keys = [
+        "startup-taint.cluster-autoscaler.kubernetes.io/cni",
+        "node.cloudprovider.kubernetes.io/uninitialized",
+        "cloud.google.com/impending-node-termination",
+        "ToBeDeletedByClusterAutoscaler",
+        "dedicated",
+    ];
+    assert_eq!(keys.map(pending), [0, 0, 0, 0, 1]);
+}

@@ -187,3 +187,63 @@ fn nodes_with_room_that_a_spread_keeps_empty_do_not_use_up_the_limit_on_work() {
     let report = spill(&(rungs + &steered(20_000, &over_hosts_and_zones())));
     assert_eq!((report.pending_pods, report.workloads[0].on_new_nodes), (0, 20_000));
 }
+
+/// One pod, with a container port that has these further fields.
+fn listener(name: &str, port: &str, steering: &str) -> String {
+    deployment(name, 1, ONE_CPU, &format!("{IN_CLASS}, {steering}"))
+        .replace("image: app", &format!("image: app, ports: [{{containerPort: 80, {port}}}]"))
+}
+
+#[test]
+fn a_host_port_conflicts_on_one_address_or_on_all_of_them() {
+    for (one, other, nodes) in [
+        ("hostIP: 10.0.0.1", "hostIP: 10.0.0.2", 1),
+        ("hostIP: 10.0.0.1", "hostIP: 10.0.0.1", 2),
+        ("hostIP: 10.0.0.1", "hostIP: 0.0.0.0", 2),
+        ("hostIP: ''", "hostIP: 10.0.0.1", 2),
+        ("", "hostIP: 10.0.0.1", 2),
+        ("hostIP: '::'", "hostIP: 10.0.0.1", 1),
+        ("protocol: UDP", "", 1),
+        ("protocol: ''", "protocol: TCP", 2),
+    ] {
+        for (port, steering) in [("hostPort: 80,", ""), ("", "hostNetwork: true")] {
+            let pods =
+                [("a", one), ("b", other)].map(|(name, rest)| listener(name, &format!("{port} {rest}"), steering));
+            let report = spill(&(ladder("{machineType: n4-standard-4}") + &pods.concat()));
+            assert_eq!(rungs(&report), [(nodes, 2)], "{one} beside {other}, {steering}");
+        }
+    }
+}
+
+#[test]
+fn a_host_port_that_a_daemon_set_holds_is_given_as_the_reason() {
+    let agent = listener("agent", "hostPort: 80", "").replace("Deployment", "DaemonSet").replace("replicas: 1,", "");
+    let pool = capacity("zones: [a], nodeGroups: [{name: pool, machineType: n4-standard-4, computeClass: main}]");
+    let report = spill(&(ladder("{nodepools: [pool]}") + &pool + &agent + &listener("web", "hostPort: 80", "")));
+    let event = "Pod didn't trigger scale-up: 1 node(s) didn't have free ports for the requested pod ports";
+    assert_eq!(report.workloads[0].event.as_deref(), Some(event));
+    assert!(report.workloads[0].why.as_ref().unwrap().contains("a DaemonSet holds one of the pod's host ports"));
+}
+
+#[test]
+fn an_event_names_a_taint_before_a_label() {
+    let group = "{name: pool, machineType: n4-standard-4, taints: [{key: batch, effect: NoSchedule}]}";
+    let pods = deployment("web", 1, ONE_CPU, "nodeSelector: {team: red}");
+    let report = spill(&(capacity(&format!("zones: [a], nodeGroups: [{group}]")) + &pods));
+    let event = "pod didn't trigger scale-up: 1 node(s) had untolerated taint(s)";
+    assert_eq!(report.workloads[0].event.as_deref(), Some(event));
+}
+
+#[test]
+fn keda_raises_the_count_to_its_minimum_unless_it_is_paused_or_idle() {
+    let asked = |replicas, annotations: &str, idle: &str| {
+        let scaled = format!(
+            "---\n{{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {{name: web, annotations: {{{annotations}}}}}, \
+             spec: {{scaleTargetRef: {{name: web}}, triggers: [{{type: kafka, metadata: {{lagThreshold: '5'}}}}], \
+             minReplicaCount: 6, {idle}}}}}\n"
+        );
+        spill(&(ladder("{machineType: n4-standard-4}") + &web(replicas, "1") + &scaled)).asked_pods
+    };
+    assert_eq!([asked(1, "", ""), asked(0, "", ""), asked(8, "", "")], [6, 6, 8]);
+    assert_eq!([asked(1, "autoscaling.keda.sh/paused: 'true'", ""), asked(0, "", "idleReplicaCount: 0")], [1, 0]);
+}
