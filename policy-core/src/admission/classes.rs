@@ -1,11 +1,9 @@
 //! The Priority and RuntimeClass admission plugins. A class that is not in the input is taken to exist.
 
 use super::{Cause, Refusal, Step};
-use crate::model::{Assumptions, Cluster, PodSpec};
+use crate::model::{Assumptions, Cluster, PodSpec, PriorityClass};
 
 const HIGHEST_USER_PRIORITY: i32 = 1_000_000_000;
-const SYSTEM_CLASSES: [(&str, i32); 2] =
-    [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 
 pub(super) fn set_priority(
     spec: &mut PodSpec,
@@ -18,8 +16,9 @@ pub(super) fn set_priority(
             defaults.min_by_key(|class| (class.value, class.name())).map(|class| class.name().clone());
     }
     let Some(name) = &spec.priority_class_name else { return check_classless(spec.priority, cluster, assumptions) };
-    let system = SYSTEM_CLASSES.iter().find(|(system, _)| system == name).map(|(_, value)| *value);
-    let Some(value) = cluster.priority_classes.get(name).map(|class| class.value).or(system) else {
+    let Some(value) =
+        cluster.priority_classes.get(name).map(|class| class.value).or(PriorityClass::built_in_value(name))
+    else {
         assumptions.add(format!("PriorityClass {name} is not in the input, and is taken to exist."));
         return Ok(());
     };
@@ -31,7 +30,7 @@ pub(super) fn set_priority(
 fn check_classless(priority: Option<i32>, cluster: &Cluster, assumptions: &mut Assumptions) -> Result<(), Refusal> {
     let Some(typed) = priority.filter(|typed| *typed != 0) else { return Ok(()) };
     if typed > HIGHEST_USER_PRIORITY
-        || SYSTEM_CLASSES.iter().all(|(name, _)| cluster.priority_classes.contains_key(*name))
+        || PriorityClass::BUILT_IN.iter().all(|(name, _)| cluster.priority_classes.contains_key(*name))
     {
         return refuse_priority(typed, 0);
     }

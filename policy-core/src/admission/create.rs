@@ -2,17 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Defaulted, Refusal, Server, Step, classes, defaults, injection, limit_range, validation};
+use super::{Judged, Refusal, Server, Step, classes, defaults, injection, limit_range, validation};
 use crate::model::{Assumptions, Pod};
 
-pub(crate) struct Created {
-    /// As it is stored, or would have been.
-    pub(crate) pod: Pod,
-    pub(crate) defaults: Vec<Defaulted>,
-    pub(crate) refusal: Option<Refusal>,
-}
-
-pub(crate) fn create(typed: &Pod, server: Server<'_>, assumptions: &mut Assumptions) -> Created {
+pub(crate) fn create(typed: &Pod, server: Server<'_>, assumptions: &mut Assumptions) -> Judged {
     let (cluster, release) = (server.cluster, server.cluster.release);
     let mut spec = (*typed.spec).clone();
     let mut log = Vec::new();
@@ -33,5 +26,5 @@ pub(crate) fn create(typed: &Pod, server: Server<'_>, assumptions: &mut Assumpti
         .and_then(|()| classes::check_overhead(&spec, cluster));
     let refusal = verdict.err().map(|refusal| refusal.blame_defaults(&log));
     let spec = if spec == *typed.spec { Rc::clone(&typed.spec) } else { Rc::new(spec) };
-    Created { pod: Pod { spec, ..typed.clone() }, defaults: log, refusal }
+    Judged { pod: Pod { spec, ..typed.clone() }, defaults: log, refusal }
 }

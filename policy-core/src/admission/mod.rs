@@ -26,7 +26,7 @@ pub(crate) use refusal::{Cause, Refusal, Step, quoted};
 
 pub(crate) use validation::{is_label_key, is_label_value};
 
-use crate::model::{Cluster, LimitRange, Object};
+use crate::model::{Cluster, LimitRange, Object, Pod};
 
 /// Where a request arrives.
 #[derive(Clone, Copy)]
@@ -34,4 +34,12 @@ pub(crate) struct Server<'a> {
     pub(crate) cluster: &'a Cluster,
     pub(crate) namespace: &'a str,
     pub(crate) limit_ranges: &'a [Object<LimitRange>],
+}
+
+/// A new or resized pod, after every step before quota.
+pub(crate) struct Judged {
+    /// As it is stored, or would have been.
+    pub(crate) pod: Pod,
+    pub(crate) defaults: Vec<Defaulted>,
+    pub(crate) refusal: Option<Refusal>,
 }

@@ -109,16 +109,17 @@ impl Cluster {
         let overridden: FxHashSet<_> = cluster.overridden.iter().map(|(head, _)| Rc::as_ptr(head)).collect();
         cluster.find_backdrop();
         let is_current = |head: &Rc<Head>| !overridden.contains(&Rc::as_ptr(head));
+        let is_stored = |head: &Rc<Head>| is_current(head) && !head.is_undecodable(release);
         for source in sources {
-            cluster.index(source, &is_current);
+            cluster.index(source, &is_stored);
         }
         let heartbeats = cluster.nodes.values().map(|node| node.last_heartbeat);
         cluster.now =
             now.or_else(|| heartbeats.chain(cluster.metrics.values().map(|metrics| metrics.timestamp)).max()?);
         cluster.rows = ownership::rows(&cluster, &is_current);
-        cluster.vertical = Vertical::new(&cluster, &is_current);
+        cluster.vertical = Vertical::new(&cluster, &is_stored);
         cluster.scalers = Scalers::new(&cluster, &is_current);
-        cluster.provisioning = Provisioning::new(&cluster, &is_current);
+        cluster.provisioning = Provisioning::new(&cluster, &is_stored);
         Ok(cluster)
     }
 
@@ -177,7 +178,7 @@ impl Cluster {
             .collect()
     }
 
-    fn index(&mut self, source: &Source, is_current: &dyn Fn(&Rc<Head>) -> bool) {
+    fn index(&mut self, source: &Source, is_stored: &dyn Fn(&Rc<Head>) -> bool) {
         fn by_name<T>(objects: &[Object<T>]) -> impl Iterator<Item = (Name, Object<T>)> {
             objects.iter().map(|object| (object.name().clone(), object.clone()))
         }
@@ -191,8 +192,6 @@ impl Cluster {
         for metrics in &source.metrics {
             self.metrics.insert((self.namespace_of(&metrics.head).into(), metrics.name().clone()), metrics.clone());
         }
-        let release = self.release;
-        let is_stored = |head: &Rc<Head>| is_current(head) && !head.is_undecodable(release);
         self.roles.extend(source.roles.iter().filter(|role| is_stored(&role.head)).cloned());
         self.bindings.extend(source.bindings.iter().filter(|binding| is_stored(&binding.head)).cloned());
         for range in source.limit_ranges.iter().filter(|range| is_stored(&range.head)) {

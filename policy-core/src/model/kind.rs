@@ -48,7 +48,7 @@ kinds! {
     Scenario "podfit/v1",
 }
 
-fn group(api_version: &str) -> &str {
+pub(super) fn group(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{MEMORY, Name, Quantity, ResourceList, optional_name_at, parse_duration, scalar_at};
+use super::{MEMORY, Name, Quantity, ResourceList, as_typed, optional_name_at, parse_duration, scalar_at};
 use crate::manifest::{Node, Value};
 
 /// The fields of a `KubeletConfiguration` that bear on sizing. What is absent has the kubelet's default.
@@ -71,7 +71,7 @@ impl KubeletConfig {
 
 fn options_at(node: Node<'_>, key: &str) -> Vec<(Name, Name)> {
     let options = node.get(key).into_iter().flat_map(Node::entries);
-    options.map(|(name, value)| (name.into(), value.as_str().unwrap_or(value.source()).into())).collect()
+    options.map(|(name, value)| (name.into(), as_typed(value).into())).collect()
 }
 
 /// Setting any threshold drops the defaults of the others, unless they are merged.

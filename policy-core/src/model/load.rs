@@ -1,6 +1,6 @@
 //! A Scenario's `loads`, as typed. The simulation parses the values, and names the field of a bad one.
 
-use super::{Name, Resources, optional_name_at};
+use super::{Name, Resources, optional_name_at, typed_at};
 use crate::manifest::Node;
 
 /// What happens to every workload that meets the conditions given.
@@ -52,11 +52,6 @@ pub(crate) struct StatedEvent {
     pub(crate) at: Option<String>,
     pub(crate) metrics_outage: Option<String>,
     pub(crate) resize: Option<(Option<Name>, Resources)>,
-}
-
-/// The text of a key that YAML may read as a number.
-pub(super) fn typed_at(node: Node<'_>, key: &str) -> Option<String> {
-    super::scalar_at(node, key).map(String::from)
 }
 
 impl StatedLoad {

@@ -2,6 +2,7 @@
 
 use super::{
     CPU, CrossVersionRef, Labels, MEMORY, Name, Quantity, Timestamp, name_at, optional_name_at, parse_duration,
+    quantity_at,
 };
 use crate::manifest::Node;
 
@@ -72,7 +73,7 @@ impl MetricValue {
             described_object: object.map(CrossVersionRef::read),
             namespace: object.and_then(|object| optional_name_at(object, "namespace")),
             labels: Labels::read(node.get("metricLabels")),
-            value: node.get("value").and_then(|value| Quantity::read(value).ok()),
+            value: quantity_at(node, "value"),
             timestamp: Timestamp::at(node, "timestamp"),
         }
     }

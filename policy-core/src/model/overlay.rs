@@ -5,9 +5,8 @@ use std::rc::Rc;
 use policy_api::{Options, Unanswerable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Cluster, Head, Kind, Name, Object, ResourceQuota, Row, Source};
-
-type Identity = (Kind, Name, Name);
+use super::ownership::Identity;
+use super::{Cluster, Head, Kind, Object, ResourceQuota, Row, Source};
 
 /// Gives the cluster before and after. What the old side has and the new lacks is deleted, the context's copy too.
 pub(crate) fn overlay(
@@ -93,8 +92,9 @@ impl Side {
             let after = cluster.namespaces.entry(name.clone()).or_default();
             follow(&mut after.limit_ranges, &before.limit_ranges, context, is_refused);
             follow(&mut after.quotas, &before.quotas, context, is_refused);
+            let twins: FxHashMap<_, _> = before.quotas.iter().rev().map(|twin| (twin.name(), twin)).collect();
             for quota in &mut after.quotas {
-                if let Some(twin) = before.quotas.iter().find(|twin| twin.name() == quota.name()) {
+                if let Some(twin) = twins.get(quota.name()) {
                     take_usage(quota, twin);
                 }
             }
@@ -109,12 +109,14 @@ fn follow<T>(
     context: &FxHashSet<Rc<str>>,
     is_refused: impl Fn(&Head) -> bool,
 ) {
-    after.retain(|policy| !context.contains(&policy.head.origin.piece.file) || before.iter().any(|old| old.is(policy)));
-    for policy in before.iter().filter(|policy| is_refused(&policy.head)) {
-        if after.iter().all(|other| other.name() != policy.name()) {
-            after.push(policy.clone());
-        }
-    }
+    let in_force: FxHashSet<_> = before.iter().map(|policy| Rc::as_ptr(&policy.head)).collect();
+    after.retain(|policy| {
+        !context.contains(&policy.head.origin.piece.file) || in_force.contains(&Rc::as_ptr(&policy.head))
+    });
+    let mut names: FxHashSet<_> = after.iter().map(|policy| policy.name().clone()).collect();
+    after.extend(
+        before.iter().filter(|policy| is_refused(&policy.head) && names.insert(policy.name().clone())).cloned(),
+    );
 }
 
 fn take_usage(quota: &mut Object<ResourceQuota>, from: &ResourceQuota) {
@@ -127,10 +129,6 @@ fn identity(cluster: &Cluster, head: &Head) -> Identity {
 }
 
 impl Row {
-    pub(crate) fn identity(&self) -> Identity {
-        (self.head().kind, self.namespace.clone(), self.workload.name().clone())
-    }
-
     /// Applying removes a field that the last manifest had, so the count goes back to its default.
     pub(crate) fn drops_count_of(&self, before: &Self) -> bool {
         self.workload.omits_replicas && !before.workload.omits_replicas && !before.workload.is_dumped()

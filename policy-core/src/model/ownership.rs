@@ -6,6 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cluster, Head, Kind, Name, Object, Workload};
 
+/// Kind, namespace and name.
+pub(super) type Identity = (Kind, Name, Name);
+
 /// A workload that nothing else in the input controls.
 pub(crate) struct Row {
     pub(crate) workload: Object<Workload>,
@@ -46,6 +49,10 @@ impl Row {
 
     pub(crate) fn head(&self) -> &Head {
         &self.workload.head
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        (self.head().kind, self.namespace.clone(), self.workload.name().clone())
     }
 
     /// The pods of the input that it stands for: its own self, or those that it controls.

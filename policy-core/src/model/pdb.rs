@@ -1,22 +1,17 @@
 //! A PodDisruptionBudget.
 
 use super::Selector;
+use super::pod_count::{PodCount, Rounding};
 use crate::manifest::Node;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pdb {
     /// Without one it covers no pod; an empty one covers all.
     pub(crate) selector: Option<Selector>,
-    pub(crate) min_available: Option<PodCount>,
+    min_available: Option<PodCount>,
     pub(crate) max_unavailable: Option<PodCount>,
     /// `unhealthyPodEvictionPolicy: AlwaysAllow`.
     pub(crate) always_allows_unhealthy: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PodCount {
-    Pods(u32),
-    Percent(u32),
 }
 
 impl Pdb {
@@ -33,8 +28,8 @@ impl Pdb {
     /// How many must stay Ready of the pods that the owner wants (`getExpectedPodCount`).
     pub(crate) fn desired_healthy(&self, expected: u32) -> u32 {
         match (self.max_unavailable, self.min_available) {
-            (Some(unavailable), _) => expected.saturating_sub(unavailable.of(expected)),
-            (None, available) => available.map_or(0, |available| available.of(expected)),
+            (Some(unavailable), _) => expected.saturating_sub(unavailable.of(expected, Rounding::Up)),
+            (None, available) => available.map_or(0, |available| available.of(expected, Rounding::Up)),
         }
     }
 
@@ -42,22 +37,5 @@ impl Pdb {
     pub(crate) fn disruptions_allowed(&self, expected: u32, healthy: u32) -> u32 {
         let is_set = self.min_available.or(self.max_unavailable).is_some();
         if is_set { healthy.saturating_sub(self.desired_healthy(expected)) } else { 0 }
-    }
-}
-
-impl PodCount {
-    fn read(node: Node<'_>) -> Option<Self> {
-        match node.as_str() {
-            Some(text) => text.strip_suffix('%')?.parse().ok().map(Self::Percent),
-            None => node.as_integer()?.try_into().ok().map(Self::Pods),
-        }
-    }
-
-    /// Both of a budget's counts round up.
-    fn of(self, expected: u32) -> u32 {
-        match self {
-            Self::Pods(pods) => pods,
-            Self::Percent(percent) => (u64::from(percent.min(100)) * u64::from(expected)).div_ceil(100) as u32,
-        }
     }
 }

@@ -4,7 +4,10 @@ use std::rc::Rc;
 use policy_api::ContainerRole;
 
 use super::capacity::Steering;
-use super::{Labels, Name, PodStatus, Process, Quantity, ResourceList, Resources, name_at, optional_name_at};
+use super::{
+    Labels, Name, PodStatus, PriorityClass, Process, Quantity, ResourceList, Resources, int32_at, name_at,
+    optional_name_at, quantity_at,
+};
 use crate::manifest::Node;
 
 /// A pod, or the template of one.
@@ -34,11 +37,8 @@ impl Pod {
 
     /// `IsCriticalPod`. A pod that was not taken from a cluster has only the name of its class.
     pub(crate) fn is_critical(&self) -> bool {
-        let by_name = matches!(
-            self.spec.priority_class_name.as_deref(),
-            Some("system-node-critical" | "system-cluster-critical")
-        );
-        self.is_mirror() || self.spec.priority.map_or(by_name, |priority| priority >= 2_000_000_000)
+        let of_class = || PriorityClass::built_in_value(self.spec.priority_class_name.as_deref()?);
+        self.is_mirror() || self.spec.priority.or_else(of_class).is_some_and(|value| value >= PriorityClass::CRITICAL)
     }
 
     /// It has run to its end, and holds no resources.
@@ -80,7 +80,7 @@ impl PodSpec {
             node_name: optional_name_at(node, "nodeName"),
             node_selector: Labels::read(node.get("nodeSelector")),
             steering: Steering::read(node).map(Rc::new),
-            priority: node.integer("priority").and_then(|priority| priority.try_into().ok()),
+            priority: int32_at(node, "priority"),
             priority_class_name: optional_name_at(node, "priorityClassName"),
             runtime_class_name: optional_name_at(node, "runtimeClassName"),
             has_deadline: node.get("activeDeadlineSeconds").is_some(),
@@ -242,7 +242,7 @@ impl Volume {
         Self {
             name: name_at(node, "name"),
             is_in_memory: empty_dir.and_then(|dir| dir.text("medium")) == Some("Memory"),
-            size_limit: empty_dir.and_then(|dir| Quantity::read(dir.get("sizeLimit")?).ok()).map(Box::new),
+            size_limit: empty_dir.and_then(|dir| quantity_at(dir, "sizeLimit")).map(Box::new),
         }
     }
 }

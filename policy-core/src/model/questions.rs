@@ -2,8 +2,7 @@
 
 use policy_api::{Amounts, NodeOverrides, SizeChange, Target};
 
-use super::load::typed_at;
-use super::names_at;
+use super::{as_typed, names_at, typed_at};
 use crate::manifest::Node;
 
 #[derive(Clone, Debug)]
@@ -20,7 +19,7 @@ impl StatedResize {
         let change = |container: Option<&str>, sizes: Node<'_>| {
             let amounts = |key| -> Amounts {
                 let entries = sizes.get(key).into_iter().flat_map(Node::entries);
-                entries.map(|(name, value)| (name, value.as_str().unwrap_or(value.source()))).collect()
+                entries.map(|(name, value)| (name, as_typed(value))).collect()
             };
             let (pod_level, container) = (container.is_none(), container.map(str::to_owned));
             SizeChange { container, pod_level, requests: amounts("requests"), limits: amounts("limits") }

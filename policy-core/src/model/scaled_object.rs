@@ -1,7 +1,8 @@
 //! KEDA's ScaledObject, as typed but for its target's kind.
 
-use super::hpa::int32_at;
-use super::{Behavior, CrossVersionRef, Kind, Name, Timestamp, name_at, optional_name_at, scalar_at};
+use super::{
+    Behavior, CrossVersionRef, Kind, Name, Timestamp, as_typed, int32_at, name_at, optional_name_at, scalar_at,
+};
 use crate::manifest::Node;
 
 #[derive(Clone, Debug)]
@@ -105,9 +106,7 @@ impl Trigger {
             name: optional_name_at(node, "name"),
             metric_type: optional_name_at(node, "metricType"),
             use_cached_metrics: node.flag("useCachedMetrics"),
-            metadata: metadata
-                .map(|(key, value)| (key.into(), value.as_str().unwrap_or(value.source()).into()))
-                .collect(),
+            metadata: metadata.map(|(key, value)| (key.into(), as_typed(value).into())).collect(),
         }
     }
 

@@ -4,10 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::ownership::Identity;
 use super::{Cluster, CrossVersionRef, Head, Hpa, Kind, Name, Object, Row, ScaledObject};
-
-/// Namespace, kind and name.
-type Key = (Name, Kind, Name);
 
 #[derive(Default)]
 pub(crate) struct Scalers {
@@ -16,11 +14,11 @@ pub(crate) struct Scalers {
     pub(crate) scaled_objects: Vec<Object<ScaledObject>>,
     /// What each fragment was tied to, as assumptions.
     pub(crate) ties: Vec<String>,
-    hpas_by_target: FxHashMap<Key, Vec<Object<Hpa>>>,
-    scaled_objects_by_target: FxHashMap<Key, Vec<Object<ScaledObject>>>,
+    hpas_by_target: FxHashMap<Identity, Vec<Object<Hpa>>>,
+    scaled_objects_by_target: FxHashMap<Identity, Vec<Object<ScaledObject>>>,
     /// By namespace and the name of the HPA that each makes.
     scaled_objects_by_hpa: FxHashMap<(Name, Name), Vec<Object<ScaledObject>>>,
-    rows: FxHashMap<Key, usize>,
+    rows: FxHashMap<Identity, usize>,
 }
 
 impl Kind {
@@ -37,13 +35,9 @@ impl Object<ScaledObject> {
     }
 }
 
-fn key_of(row: &Row) -> Key {
-    (row.namespace.clone(), row.head().kind, row.head().meta.name.clone())
-}
-
 impl Cluster {
-    fn target_key(&self, scaler: &Head, target: &CrossVersionRef) -> Option<Key> {
-        Some((self.namespace_of(scaler).into(), target.workload_kind()?, target.name.clone()))
+    fn target_key(&self, scaler: &Head, target: &CrossVersionRef) -> Option<Identity> {
+        Some((target.workload_kind()?, self.namespace_of(scaler).into(), target.name.clone()))
     }
 
     /// The place in `rows` of what an HPA or a ScaledObject targets.
@@ -57,7 +51,7 @@ impl Cluster {
 
     /// The HPA that KEDA made for a ScaledObject is among them, if it is in the input.
     pub(crate) fn hpas_of(&self, row: &Row) -> &[Object<Hpa>] {
-        self.scalers.hpas_by_target.get(&key_of(row)).map_or(&[], Vec::as_slice)
+        self.scalers.hpas_by_target.get(&row.identity()).map_or(&[], Vec::as_slice)
     }
 
     /// Those with the same target as `scaler`, whether or not that is in the input.
@@ -77,7 +71,7 @@ impl Cluster {
     }
 
     pub(crate) fn scaled_objects_of(&self, row: &Row) -> &[Object<ScaledObject>] {
-        self.scalers.scaled_objects_by_target.get(&key_of(row)).map_or(&[], Vec::as_slice)
+        self.scalers.scaled_objects_by_target.get(&row.identity()).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -106,7 +100,7 @@ impl Scalers {
 
     pub(super) fn index_rows(&mut self, rows: &[Row]) {
         let rows = rows.iter().enumerate().filter(|(_, row)| !row.is_overridden && row.head().kind != Kind::Pod);
-        self.rows = rows.map(|(index, row)| (key_of(row), index)).collect();
+        self.rows = rows.map(|(index, row)| (row.identity(), index)).collect();
     }
 
     fn index(&mut self, cluster: &Cluster) {
@@ -157,8 +151,8 @@ impl Scalers {
     fn tie_to_lone_workload(&mut self, cluster: &Cluster) -> bool {
         let mut free = cluster.rows.iter().filter(|row| {
             let is_taken = || {
-                self.hpas_by_target.contains_key(&key_of(row))
-                    || self.scaled_objects_by_target.contains_key(&key_of(row))
+                self.hpas_by_target.contains_key(&row.identity())
+                    || self.scaled_objects_by_target.contains_key(&row.identity())
             };
             row.head().kind.is_scalable() && !row.is_overridden && !is_taken()
         });

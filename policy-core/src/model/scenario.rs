@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::capacity::StatedCapacity;
-use super::load::{StatedLoad, typed_at};
+use super::load::StatedLoad;
 use super::snapshot::Snapshot;
 use super::{
     Container, Head, KubeletConfig, Name, Object, Quantity, ResourceList, Selector, StatedNuma, StatedResize,
-    StatedTopology, names_at, optional_name_at,
+    StatedTopology, as_typed, names_at, optional_name_at, quantity_at, typed_at,
 };
 use crate::manifest::Node;
 
@@ -147,7 +147,7 @@ impl InjectedSidecar {
 
 /// Unquoted, 1.34 is a number.
 fn version_at(node: Node<'_>, key: &str) -> Option<String> {
-    node.get(key).map(|version| version.as_str().unwrap_or(version.source()).to_owned())
+    node.get(key).map(|version| as_typed(version).to_owned())
 }
 
 impl ScenarioNode {
@@ -175,6 +175,6 @@ impl ScenarioNode {
 impl Usage {
     fn read(node: Node<'_>) -> Option<Self> {
         let [namespace, pod, container] = ["namespace", "pod", "container"].map(|key| optional_name_at(node, key));
-        Some(Self { namespace, pod, container, memory: Quantity::read(node.get("memory")?).ok()? })
+        Some(Self { namespace, pod, container, memory: quantity_at(node, "memory")? })
     }
 }

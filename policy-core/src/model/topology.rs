@@ -1,4 +1,4 @@
-use super::{Name, Quantity, names_at, optional_name_at, scalar_at};
+use super::{Name, Quantity, names_at, optional_name_at, quantity_at, scalar_at};
 use crate::manifest::Node;
 
 /// The `topology` of a Scenario's node, as typed. The resource managers fill it in and check it.
@@ -28,7 +28,6 @@ pub(crate) struct StatedCell {
 
 impl StatedTopology {
     pub(super) fn read(node: Node<'_>, path: String) -> Self {
-        let quantity_at = |node: Node<'_>, key| Quantity::read(node.get(key)?).ok();
         let cell = |cell| StatedCell {
             cpus: scalar_at(cell, "cpus").unwrap_or_default(),
             socket: cell.integer("socket"),

@@ -23,8 +23,7 @@ pub(crate) struct Vertical {
 }
 
 impl Vertical {
-    pub(super) fn new(cluster: &Cluster, is_current: &dyn Fn(&Rc<Head>) -> bool) -> Self {
-        let is_stored = |head: &Rc<Head>| is_current(head) && !head.is_undecodable(cluster.release);
+    pub(super) fn new(cluster: &Cluster, is_stored: &dyn Fn(&Rc<Head>) -> bool) -> Self {
         let vpas = cluster.sources.iter().flat_map(|source| &source.vpas).filter(|vpa| is_stored(&vpa.head));
         let mut index = Self { vpas: vpas.cloned().collect(), ..Self::default() };
         for vpa in &index.vpas {

@@ -1,6 +1,6 @@
 //! A VerticalPodAutoscaler, as typed. `autoscale::vpa` validates and resolves it.
 
-use super::{Name, Quantity, Timestamp, name_at, names_at, optional_name_at};
+use super::{Name, Quantity, Timestamp, name_at, names_at, optional_name_at, quantity_at};
 use crate::limits::{CONTAINERS_PER_POD, RESOURCES_PER_LIST};
 use crate::manifest::Node;
 
@@ -225,8 +225,4 @@ impl StartupBoost {
         });
         Some(Self { cpu })
     }
-}
-
-fn quantity_at(node: Node<'_>, key: &str) -> Option<Quantity> {
-    Quantity::read(node.get(key)?).ok()
 }

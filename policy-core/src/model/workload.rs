@@ -1,7 +1,7 @@
 //! Whatever makes pods, and a pod itself.
 
 use super::progress::parallelism;
-use super::{Kind, Name, Pod, Progress, Selector, Strategy, Update, name_at};
+use super::{Kind, Name, Pod, Progress, Selector, Strategy, Surge, Update, name_at};
 use crate::manifest::Node;
 
 #[derive(Debug)]
@@ -29,21 +29,6 @@ pub(crate) struct Workload {
     pub(crate) update: Update,
     /// The workload whose template a Rollout borrows.
     pub(crate) workload_ref: Option<(Name, Name)>,
-}
-
-/// How a rolling update makes room.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Surge {
-    max_surge: Amount,
-    max_unavailable: Amount,
-    /// The path of the strategy.
-    pub(crate) path: &'static str,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Amount {
-    Pods(u32),
-    Percent(u32),
 }
 
 impl Kind {
@@ -129,66 +114,4 @@ fn negative_counts(object: Node<'_>, kind: Kind) -> Vec<(&'static str, i64)> {
     };
     let count = |path: &str| path.split('.').try_fold(object, Node::get)?.as_integer();
     paths.iter().filter_map(|path| Some((*path, count(path).filter(|count| *count < 0)?))).collect()
-}
-
-impl Surge {
-    fn read(spec: Node<'_>, kind: Kind) -> Option<Self> {
-        use Amount::{Percent, Pods};
-        let strategy_type = |key| spec.get(key).and_then(|strategy| strategy.text("type")).unwrap_or("RollingUpdate");
-        let (keys, path, max_surge, max_unavailable) = match kind {
-            Kind::Deployment if strategy_type("strategy") == "RollingUpdate" => {
-                (["strategy", "rollingUpdate"], "spec.strategy.rollingUpdate", Percent(25), Percent(25))
-            }
-            Kind::DaemonSet if strategy_type("updateStrategy") == "RollingUpdate" => {
-                (["updateStrategy", "rollingUpdate"], "spec.updateStrategy.rollingUpdate", Pods(0), Pods(1))
-            }
-            // Both of these bring up a whole second set before the first shrinks.
-            Kind::Rollout if spec.at(&["strategy", "blueGreen"]).is_some() => {
-                return Some(Self {
-                    max_surge: Percent(100),
-                    max_unavailable: Pods(0),
-                    path: "spec.strategy.blueGreen",
-                });
-            }
-            Kind::Rollout => match spec.at(&["strategy", "canary"])? {
-                canary if canary.get("trafficRouting").is_some() && !canary.flag("dynamicStableScale") => {
-                    let path = "spec.strategy.canary.trafficRouting";
-                    return Some(Self { max_surge: Percent(100), max_unavailable: Pods(0), path });
-                }
-                _ => (["strategy", "canary"], "spec.strategy.canary", Percent(25), Percent(25)),
-            },
-            _ => return None,
-        };
-        let amount = |key| spec.at(&keys).and_then(|settings| Amount::read(settings.get(key)?));
-        let max_surge = amount("maxSurge").unwrap_or(max_surge);
-        Some(Self { max_surge, max_unavailable: amount("maxUnavailable").unwrap_or(max_unavailable), path })
-    }
-
-    /// Whether no old pod goes until every new one is up.
-    pub(crate) fn needs_whole_set(self) -> bool {
-        self.path.ends_with("blueGreen") || self.path.ends_with("trafficRouting")
-    }
-
-    /// The pods over, and the pods under, the replica count (`ResolveFenceposts`).
-    pub(crate) fn resolve(self, replicas: u32) -> (u32, u32) {
-        let of = |amount, round_up: u64| match amount {
-            Amount::Pods(pods) => pods.min(replicas),
-            Amount::Percent(percent) => ((u64::from(percent.min(100)) * u64::from(replicas) + round_up) / 100) as u32,
-        };
-        // A DaemonSet's controller rounds both up (`UnavailableCount`).
-        let is_of_a_daemon_set = self.path.starts_with("spec.updateStrategy");
-        match (of(self.max_surge, 99), of(self.max_unavailable, if is_of_a_daemon_set { 99 } else { 0 })) {
-            (0, 0) => (0, 1),
-            resolved => resolved,
-        }
-    }
-}
-
-impl Amount {
-    fn read(node: Node<'_>) -> Option<Self> {
-        match node.as_str() {
-            Some(text) => text.strip_suffix('%')?.parse().ok().map(Self::Percent),
-            None => node.as_integer()?.try_into().ok().map(Self::Pods),
-        }
-    }
 }

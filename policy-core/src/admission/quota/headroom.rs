@@ -39,12 +39,9 @@ impl Ledger {
         self.add(bill, count, |_| true);
     }
 
-    /// Gives back what pods were charged. A stale status may have counted less than that.
+    /// Gives back what pods were charged.
     pub(crate) fn refund(&mut self, bill: &Bill<'_>, count: u32) {
-        let charges = self.charges(bill);
-        for (line, charge) in self.accounts.iter_mut().flat_map(|account| &mut account.lines).zip(charges) {
-            line.used = (line.used - charge.times(count)).max(Quantity::default());
-        }
+        self.subtract(bill, count, |_| true);
     }
 
     /// As [`admit`](Self::admit), for pods that were asked for earlier: a status has counted them already.

@@ -100,8 +100,13 @@ impl Ledger {
 
     /// Takes off pods that will go, where a status has counted them.
     pub(super) fn release(&mut self, bill: &Bill<'_>, count: u32) {
+        self.subtract(bill, count, |line| line.is_reported);
+    }
+
+    /// A stale status may have counted less than is given back.
+    fn subtract(&mut self, bill: &Bill<'_>, count: u32, applies: impl Fn(&Line) -> bool) {
         let accounts = self.accounts.iter_mut().filter(|account| count > 0 && bill.is_in_scope(&account.quota));
-        for line in accounts.flat_map(|account| &mut account.lines).filter(|line| line.is_reported) {
+        for line in accounts.flat_map(|account| &mut account.lines).filter(|line| applies(line)) {
             let freed = bill.charge(&line.key).unwrap_or_default().times(count);
             line.used = (line.used - freed).max(Quantity::default());
         }

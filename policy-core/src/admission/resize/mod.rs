@@ -5,20 +5,13 @@ mod validation;
 
 use std::rc::Rc;
 
-use super::{Cause, Defaulted, Refusal, Server, Step, defaults, limit_range};
+use super::{Cause, Judged, Refusal, Server, Step, defaults, limit_range};
 use crate::model::{Container, Gate, Machine, Pod, PodSpec, Release, Section, names};
 
 pub(crate) use node::is_checked as checks_node;
 pub(crate) use validation::obstacle;
 
-pub(crate) struct Resized {
-    /// As it is stored, or would have been.
-    pub(crate) pod: Pod,
-    pub(crate) defaults: Vec<Defaulted>,
-    pub(crate) refusal: Option<Refusal>,
-}
-
-pub(crate) fn admit(old: &Pod, mut patched: PodSpec, server: Server<'_>, machine: &Machine<'_>) -> Resized {
+pub(crate) fn admit(old: &Pod, mut patched: PodSpec, server: Server<'_>, machine: &Machine<'_>) -> Judged {
     let release = server.cluster.release;
     let mut log = Vec::new();
 
@@ -32,7 +25,7 @@ pub(crate) fn admit(old: &Pod, mut patched: PodSpec, server: Server<'_>, machine
         .and_then(|()| limit_range::check(&spec, server.limit_ranges))
         .and_then(|()| node::check(&old.spec, &spec, machine, release));
     let refusal = verdict.err().map(|refusal| refusal.blame_defaults(&log));
-    Resized { pod: Pod { spec: Rc::new(spec), ..old.clone() }, defaults: log, refusal }
+    Judged { pod: Pod { spec: Rc::new(spec), ..old.clone() }, defaults: log, refusal }
 }
 
 /// What `GetWarningsForPod` says of sizes.

@@ -17,9 +17,9 @@ pub(crate) use steering::{HostPort, NodeTerm, PodTerm, Spread, Steering, Taint, 
 use super::{Cluster, Head, Object};
 use crate::manifest::Node;
 
-/// Those that the API server would store, in input order.
 pub(crate) const EXPANDER_CONFIG_MAP: &str = "cluster-autoscaler-priority-expander";
 
+/// Those that the API server would store, in input order.
 #[derive(Default)]
 pub(crate) struct Provisioning {
     pub(crate) classes: Vec<Object<ComputeClass>>,
@@ -29,8 +29,7 @@ pub(crate) struct Provisioning {
 }
 
 impl Provisioning {
-    pub(super) fn new(cluster: &Cluster, is_current: &dyn Fn(&Rc<Head>) -> bool) -> Self {
-        let is_stored = |head: &Rc<Head>| is_current(head) && !head.is_undecodable(cluster.release);
+    pub(super) fn new(cluster: &Cluster, is_stored: &dyn Fn(&Rc<Head>) -> bool) -> Self {
         let sources = || cluster.sources.iter();
         Self {
             classes: sources().flat_map(|it| &it.compute_classes).filter(|it| is_stored(&it.head)).cloned().collect(),

@@ -18,7 +18,7 @@ pub(crate) struct CapacityQuotaStatus {
 }
 
 impl CapacityQuota {
-    pub(crate) const VALID: &str = "cluster-autoscaler.kubernetes.io/valid";
+    const VALID: &str = "cluster-autoscaler.kubernetes.io/valid";
 
     pub(in crate::model) fn read(object: Node<'_>) -> Self {
         let mut conditions = object.get("status").into_iter().flat_map(|status| status.list("conditions"));

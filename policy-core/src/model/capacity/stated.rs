@@ -4,7 +4,9 @@ use policy_api::{QuotaLimit, ReplicaCount, Target, WhatIf};
 
 use super::Taint;
 use crate::manifest::Node;
-use crate::model::{Labels, Name, Quantity, ResourceList, name_at, names_at, optional_name_at, scalar_at};
+use crate::model::{
+    Labels, Name, Quantity, ResourceList, as_typed, name_at, names_at, optional_name_at, quantity_at, scalar_at,
+};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StatedCapacity {
@@ -132,7 +134,7 @@ fn bad_counts(node: Node<'_>) -> Vec<String> {
 }
 
 fn read_what_if(node: Node<'_>) -> WhatIf {
-    let typed = |value: Node<'_>| value.as_str().unwrap_or(value.source()).to_owned();
+    let typed = |value: Node<'_>| as_typed(value).to_owned();
     let replicas = node.list("replicas").map(|entry| ReplicaCount {
         target: Target {
             namespace: entry.text("namespace").map(str::to_owned),
@@ -158,12 +160,11 @@ fn read_what_if(node: Node<'_>) -> WhatIf {
 
 impl StatedMachineType {
     fn read(node: Node<'_>) -> Self {
-        let quantity = |key| Quantity::read(node.get(key)?).ok();
         Self {
             name: name_at(node, "name"),
             family: optional_name_at(node, "family"),
-            cpu: quantity("cpu"),
-            memory: quantity("memory"),
+            cpu: quantity_at(node, "cpu"),
+            memory: quantity_at(node, "memory"),
             arch: optional_name_at(node, "arch"),
             gpu_type: optional_name_at(node, "gpuType"),
             gpus: node.integer("gpus"),

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::{CrossVersionRef, int32_at};
+use super::CrossVersionRef;
 use crate::manifest::Node;
-use crate::model::{CPU, Name, Quantity, Selector, name_at, optional_name_at};
+use crate::model::{CPU, Name, Quantity, Selector, int32_at, name_at, optional_name_at, quantity_at};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum MetricKind {
@@ -165,10 +165,6 @@ impl MetricAmounts {
             _ => "",
         }
     }
-}
-
-fn quantity_at(node: Node<'_>, key: &str) -> Option<Quantity> {
-    Quantity::read(node.get(key)?).ok()
 }
 
 impl MetricStatus {

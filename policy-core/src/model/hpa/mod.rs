@@ -2,7 +2,8 @@
 
 mod metric;
 
-use super::{Head, Kind, Name, Quantity, name_at, optional_name_at};
+use super::kind::group;
+use super::{Head, Kind, Name, Quantity, int32_at, name_at, optional_name_at};
 use crate::manifest::{self, Node};
 pub(crate) use metric::{MetricAmounts, MetricKind, MetricSpec, MetricStatus};
 
@@ -151,10 +152,6 @@ fn annotated<T>(object: Node<'_>, name: &str, read: fn(Node<'_>) -> T) -> Option
     manifest::parse(text).ok()?.root().map(read)
 }
 
-pub(super) fn int32_at(node: Node<'_>, key: &str) -> Option<i32> {
-    node.integer(key)?.try_into().ok()
-}
-
 impl CrossVersionRef {
     pub(super) fn read(node: Node<'_>) -> Self {
         Self { api_version: name_at(node, "apiVersion"), kind: name_at(node, "kind"), name: name_at(node, "name") }
@@ -165,7 +162,7 @@ impl CrossVersionRef {
     }
 
     pub(crate) fn group(&self) -> &str {
-        self.api_version.split_once('/').map_or("", |(group, _)| group)
+        group(&self.api_version)
     }
 
     /// The workload kind that it names. The REST mapper also knows each kind in lower case. Another project's kind of the
@@ -178,7 +175,7 @@ impl CrossVersionRef {
     }
 
     pub(crate) fn is_in_group_of(&self, kind: Kind) -> bool {
-        self.group() == Self::to(kind, &self.name).group()
+        self.group() == group(kind.api_version())
     }
 }
 

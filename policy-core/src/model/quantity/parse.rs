@@ -41,7 +41,7 @@ impl FromStr for Quantity {
 
 impl Quantity {
     /// CEL's `quantity(text).isInteger()`, which is `AsInt64`: it holds only for what the parser's fast path takes.
-    pub(crate) fn is_integer(text: &str) -> Result<bool, QuantityError> {
+    pub(in crate::model) fn is_integer(text: &str) -> Result<bool, QuantityError> {
         let fits = text.parse::<Self>()?.value() < i64::MAX;
         let (whole, fraction, suffix) = split(text);
         let digits = (whole.len().max(1) + fraction.len()) as i64;

@@ -15,7 +15,7 @@ pub(crate) enum Advice {
 }
 
 /// `ancestors` are the enclosing structs, outermost first, each with the field that leads inward.
-pub(crate) fn advise(key: &str, within: &Struct, ancestors: &[(&Struct, &'static str)]) -> Option<Advice> {
+pub(in crate::model) fn advise(key: &str, within: &Struct, ancestors: &[(&Struct, &'static str)]) -> Option<Advice> {
     // Of a struct that is only partly described, nothing but a near miss can be told from a field that is fine.
     if within.is_open {
         return closest(key, within.fields.iter().map(|field| field.name), 1).map(Advice::Rename);

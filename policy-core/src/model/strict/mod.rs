@@ -6,9 +6,10 @@ mod walk;
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Kind, QuantityError, Release};
-use crate::manifest::Templating;
-pub(crate) use advice::{Advice, advise};
+use super::{Kind, QuantityError, Release, as_typed};
+use crate::manifest::{Node, Templating};
+pub(crate) use advice::Advice;
+pub(super) use advice::advise;
 pub(crate) use walk::check;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -151,4 +152,9 @@ pub(crate) fn refusal<'f>(kind: Kind, faults: impl Iterator<Item = &'f Fault>) -
 pub(crate) fn undecodable(kind: Kind, api_version: &str, error: &str) -> String {
     let version = api_version.rsplit('/').next().unwrap_or_default();
     format!("{kind} in version {version:?} cannot be handled as a {kind}: {error}")
+}
+
+/// Empty unless it is a scalar.
+fn typed(node: Node<'_>) -> &str {
+    if node.is_map() || node.is_list() { "" } else { as_typed(node) }
 }

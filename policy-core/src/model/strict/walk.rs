@@ -1,10 +1,10 @@
 //! Walks a document beside its schema.
 
-use super::{Advice, Fault, FaultKind, advise};
+use super::{Advice, Fault, FaultKind, advise, typed};
 use crate::limits;
 use crate::manifest::schema::{Shape, Struct};
 use crate::manifest::{Node, Step, Value};
-use crate::model::{CPU, Quantity, names};
+use crate::model::{CPU, Quantity, as_typed, names};
 
 /// `is_stored` says that a server has already accepted the object, perhaps one of another release.
 pub(crate) fn check(object: Node<'_>, schema: &'static Struct, is_stored: bool) -> Vec<Fault> {
@@ -29,7 +29,7 @@ impl<'t> Walk<'t> {
             self.path.push(Step::Key(name));
             let field = schema.field(name);
             let releases = field.and_then(|field| field.releases.clone());
-            if (field.is_none() || releases.is_some()) && !self.is_full(2) {
+            if (field.is_none() || releases.is_some()) && self.faults.len() < limits::FAULTS_PER_OBJECT {
                 let mut advice = field.is_none().then(|| advise(name, schema, &self.ancestors)).flatten();
                 if let Some(Advice::Rename(meant)) = advice {
                     if node.pair(meant).is_some() || renamed.contains(&meant) {
@@ -122,7 +122,7 @@ impl<'t> Walk<'t> {
     }
 
     fn quantity(&mut self, node: Node<'t>) {
-        let typed = || node.as_str().unwrap_or(node.source()).to_owned();
+        let typed = || as_typed(node).to_owned();
         match (Quantity::read(node), self.path.last()) {
             (Err(error), _) => self.fault(node, FaultKind::BadQuantity { error, typed: typed() }),
             (Ok(quantity), Some(Step::Key(resource))) if self.is_odd(resource, quantity) => {
@@ -165,8 +165,7 @@ impl<'t> Walk<'t> {
             fields.join("."),
             go_type(shape)
         );
-        let typed = if node.is_map() || node.is_list() { "" } else { node.as_str().unwrap_or(node.source()) };
-        self.fault(node, FaultKind::WrongType { found, wanted, go_message, typed: typed.to_owned() });
+        self.fault(node, FaultKind::WrongType { found, wanted, go_message, typed: typed(node).to_owned() });
     }
 
     /// The innermost field of a struct that encloses the walk.
@@ -178,14 +177,10 @@ impl<'t> Walk<'t> {
         self.path.first() == Some(&Step::Key("status"))
     }
 
-    fn is_full(&self, halves: usize) -> bool {
-        self.faults.len() >= limits::FAULTS_PER_OBJECT * halves / 2
-    }
-
     fn fault(&mut self, node: Node<'t>, kind: FaultKind) {
         let mut fault = Fault { path: String::new(), span: node.span(), kind };
         // However many warnings there are, they must not hide that the object is refused.
-        if self.is_full(if fault.refuses() { 2 } else { 1 }) {
+        if self.faults.len() >= limits::FAULTS_PER_OBJECT / if fault.refuses() { 1 } else { 2 } {
             return;
         }
         for step in &self.path {

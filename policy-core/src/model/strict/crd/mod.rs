@@ -8,7 +8,7 @@ mod schema;
 
 use std::ops::Range;
 
-use super::{Fault, FaultKind};
+use super::{Fault, FaultKind, typed};
 use crate::limits;
 use crate::manifest::Node;
 use crate::manifest::schema::Struct;
@@ -67,19 +67,13 @@ pub(crate) fn check(object: Node<'_>, kind: Kind, schema: &'static Struct, is_pa
 }
 
 fn name_fault(object: Node<'_>) -> Option<Fault> {
-    const LONGEST: usize = 253;
     let node = object.at(&["metadata", "name"])?;
     let name = node.as_str().filter(|name| !name.is_empty())?;
-    let long = (name.len() > LONGEST).then(|| format!("must be no more than {LONGEST} characters"));
-    let details = long.into_iter().chain((!dns::is_subdomain(name)).then(|| dns::NOT_A_SUBDOMAIN.to_owned()));
+    let details = dns::subdomain_faults(name);
     let says: Vec<_> = details.map(|detail| format!("metadata.name: Invalid value: {name:?}: {detail}")).collect();
     let problem = format!("{:?} is not a DNS subdomain", clipped(name));
-    let fix = format!("Use at most {LONGEST} lower-case letters, digits, dashes and dots.");
+    let fix = format!("Use at most {} lower-case letters, digits, dashes and dots.", dns::LONGEST_SUBDOMAIN);
     (!says.is_empty()).then(|| Violation::new(problem, says.join("; "), fix).of_value("metadata.name", node))
-}
-
-fn typed(node: Node<'_>) -> &str {
-    if node.is_map() || node.is_list() { "" } else { node.as_str().unwrap_or(node.source()) }
 }
 
 /// The entries that are left once nulls are pruned.
