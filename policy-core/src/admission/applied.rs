@@ -109,7 +109,7 @@ impl Applied {
     fn store_policies(&mut self) {
         for (name, namespace) in &self.cluster.namespaces {
             let mut is_valid = |head: &Rc<Head>, faults: Vec<Cause>| {
-                let faults = validation::namespace_fault(head).map_or(faults, |cause| vec![cause]);
+                let faults = validation::with_metadata(head, faults);
                 let Err(refusal) = Refusal::unless_empty(Step::Validation, faults) else { return true };
                 self.invalid.push((Rc::clone(head), refusal.causes));
                 false

@@ -1,7 +1,10 @@
 //! What the server refuses to change in a workload that exists.
 
+use rustc_hash::FxHashSet;
+
 use super::Cause;
-use crate::model::{Kind, Release, Update, Workload};
+use crate::model::capacity::Toleration;
+use crate::model::{Kind, PodSpec, Release, Update, Workload};
 
 /// A field that differs.
 #[derive(Clone, Copy)]
@@ -71,15 +74,20 @@ fn may_change_while_suspended(edit: Edited<'_>, release: Release) -> bool {
         || (release.is_at_least(36) && edit.is_size("spec.template.spec") && edit.route.contains("ontainers."))
 }
 
+/// Without their `tolerationSeconds`, which may change, and the two that admission adds again to an update.
+fn tolerations(spec: &PodSpec) -> FxHashSet<&Toleration> {
+    spec.steering.iter().flat_map(|steering| &steering.tolerations).collect()
+}
+
 /// `ValidatePodUpdate`.
 fn pod(old: &Workload, new: &Workload, edits: &[Edited<'_>]) -> Option<Cause> {
     const MESSAGE: &str = "pod updates may not change fields other than `spec.containers[*].image`,\
         `spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing \
         tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)";
+    let only_adds_tolerations = tolerations(&old.pod.spec).is_subset(&tolerations(&new.pod.spec));
     let is_mutable = |edit: &&Edited<'_>| match edit.route {
         "spec.containers.image" | "spec.initContainers.image" | "spec.activeDeadlineSeconds" => true,
-        "spec.tolerations.tolerationSeconds" => true,
-        "spec.tolerations" => edit.is_addition,
+        _ if edit.is_under("spec.tolerations") => only_adds_tolerations,
         "spec.schedulingGates" => !edit.is_addition,
         _ => false,
     };

@@ -1,6 +1,8 @@
 //! Objects that the server refuses outright. The messages are those of kube-apiserver 1.34.
 
-use crate::support::{check, controller, mended, object, pod, quota, rules};
+use policy_api::DiffRequest;
+
+use crate::support::{Podfit, check, controller, mended, object, pod, quota, release, rules};
 
 const JOB_TEMPLATE: &str = "template: {spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}";
 
@@ -146,4 +148,82 @@ fn a_priority_without_a_class_is_refused_where_no_global_default_can_give_it() {
     assert_refused(&(with(1000) + &every_class), &["the integer value of priority (1000) must not be provided"]);
     assert_refused(&(with(0) + &every_class), &[]);
     assert_refused(&with(2_000_000_000), &["the integer value of priority"]);
+}
+
+#[test]
+fn kubectl_refuses_a_namespace_that_cannot_stand_in_a_url() {
+    for (namespace, message) in [
+        ("Shop", r#"namespaces "Shop" not found"#),
+        ("a/b", r#"invalid namespace "a/b": [may not contain '/']"#),
+        ("a/b%", r#"invalid namespace "a/b%": [may not contain '/' may not contain '%']"#),
+        ("..", r#"invalid namespace "..": [may not be '..']"#),
+    ] {
+        let name = format!("web, namespace: '{namespace}'");
+        let invalid = "resources: {requests: {cpu: 2}, limits: {cpu: 1}}";
+        assert_refused(&controller("Deployment", &name, "", invalid), &[message]);
+    }
+}
+
+#[test]
+fn a_misnamed_policy_is_refused_and_not_in_force() {
+    for policy in
+        [quota("pods: 0").replace("compute", "My_Caps"), range("{type: Pod, max: {cpu: 1}}").replace("caps", "My_Caps")]
+    {
+        let text = policy + &pod("web", "");
+        assert_refused(&text, &[r#"metadata.name: Invalid value: "My_Caps": a lowercase RFC 1123 subdomain"#]);
+        assert!(check(text).workloads[0].admitted);
+    }
+}
+
+#[test]
+fn the_whole_of_a_resource_name_must_be_qualified() {
+    let long = format!("nvidia.com/{}", "g".repeat(64));
+    for (name, detail) in [
+        ("NVIDIA.com/gpu", "prefix part a lowercase RFC 1123 subdomain"),
+        ("/gpu", "prefix part must be non-empty"),
+        ("a/b/c", "a qualified name must consist of"),
+        (long.as_str(), "name part must be no more than 63 characters"),
+    ] {
+        let start = format!("spec.template.spec.containers[0].resources.limits[{name}]: Invalid value: {name:?}");
+        let report = check(controller("Deployment", "web", "", &format!("resources: {{limits: {{{name}: 1}}}}")));
+        let messages = &report.workloads[0].messages;
+        assert!(messages[0].starts_with(&format!("{start}: {detail}")), "{messages:?}");
+        assert_eq!(messages[1..], [format!("{start}: doesn't follow extended resource name standard")]);
+    }
+    assert_refused(&quota("requests.NVIDIA.com/gpu: 1"), &["spec.hard[requests.NVIDIA.com/gpu]: Invalid value"]);
+    assert_refused(&quota("requests.nvidia.com/gpu: 1, count/jobs.batch: 2"), &[]);
+}
+
+#[test]
+fn a_selector_may_not_be_empty() {
+    for (kind, named) in [
+        ("Deployment", "deployment"),
+        ("ReplicaSet", "deployment"),
+        ("StatefulSet", "statefulset"),
+        ("DaemonSet", "daemonset"),
+    ] {
+        let text = controller(kind, "web", "", "").replace("matchLabels: {app: web}", "matchLabels: {}");
+        assert_refused(&text, &[&format!("spec.selector: Invalid value: {{}}: empty selector is invalid for {named}")]);
+    }
+}
+
+#[test]
+fn before_1_34_a_stateful_set_is_accepted_and_its_invalid_pods_are_refused() {
+    let text = controller("StatefulSet", "db", "", "resources: {requests: {cpu: 2}, limits: {cpu: 1}}");
+    for (version, rule) in [("1.33", "invalid-pods"), ("1.34", "invalid-spec")] {
+        assert_eq!(rules(&Podfit::with(&text).check(release(version))), [rule]);
+    }
+}
+
+#[test]
+fn an_update_of_a_pod_must_keep_its_tolerations_but_for_the_default_ones() {
+    let with = |list: &str| pod("web", "").replace("containers:", &format!("tolerations: [{list}], containers:"));
+    let stored = with("{key: a}, {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute}");
+    for (tolerations, is_refused) in
+        [("{key: a}", false), ("{key: b}, {key: a}", false), ("{key: b}, {key: c}, {key: d}", true)]
+    {
+        let request = DiffRequest { old: vec!["old".into()], new: vec!["new".into()], ..DiffRequest::default() };
+        let report = Podfit::default().load("old", &stored).load("new", with(tolerations)).ask(request).unwrap();
+        assert_eq!(report.findings.iter().any(|finding| finding.rule == "invalid-spec"), is_refused, "{tolerations}");
+    }
 }

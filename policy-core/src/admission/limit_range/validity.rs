@@ -41,7 +41,7 @@ pub(crate) fn faults(range: &LimitRange, release: Release) -> Vec<Cause> {
 fn type_faults(name: &str, field: &str) -> Vec<Cause> {
     let mut details = validation::qualified_name_faults(name);
     if details.is_empty() && !name.contains('/') && !TYPES.contains(&name) {
-        details.push("must be a standard limit type or fully qualified");
+        details.push("must be a standard limit type or fully qualified".to_owned());
     }
     let why = if name.is_empty() { "The item has no type." } else { "There is no such type." };
     let cause = |detail| Cause::invalid(field, quoted(name), detail).why(why).fix(choose(name, &TYPES));
@@ -59,7 +59,7 @@ fn name_faults(item: &LimitRangeItem, path: &str, release: Release, causes: &mut
         .flat_map(|(field, section)| candidates(item, section).map(move |(name, _, typed_in)| (field, name, typed_in)));
     for (field, name, typed_in) in typed.chain(completed) {
         let field = format!("{path}.{field}[{name}]");
-        let mut faults = Vec::from_iter(validation::name_faults(name, &field, release));
+        let mut faults = validation::name_faults(name, &field, release);
         if item.limit_type != LimitType::Other {
             faults.extend(validation::container_name_fault(name, &field, release));
         }

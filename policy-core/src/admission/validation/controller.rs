@@ -5,6 +5,9 @@ use crate::admission::{Cause, defaults};
 use crate::model::{Kind, Object, Release, Workload};
 
 pub(crate) fn controller(workload: &Object<Workload>, release: Release) -> Vec<Cause> {
+    if let Some(cause) = super::names::namespace_fault(&workload.head) {
+        return vec![cause];
+    }
     let kind = workload.head.kind;
     let misnamed = super::names::of_workload(workload);
     // A custom resource's template is first validated when its controller makes a ReplicaSet of it.
@@ -18,7 +21,9 @@ pub(crate) fn controller(workload: &Object<Workload>, release: Release) -> Vec<C
         defaults::drop_disabled_fields(spec.to_mut(), release);
     }
 
-    let mut of_template = super::new_pod(&spec, release);
+    // Before 1.34, a StatefulSet's pod spec is first validated in its pods.
+    let is_unchecked = kind == Kind::StatefulSet && !release.is_at_least(34);
+    let mut of_template = if is_unchecked { Vec::new() } else { super::new_pod(&spec, release) };
     of_template.extend(restart_policy(kind, spec.restart_policy.as_deref().unwrap_or("Always")));
     if spec.has_deadline && !kind.runs_to_completion() {
         let named = if kind == Kind::Deployment { Kind::ReplicaSet } else { kind };
@@ -43,8 +48,23 @@ pub(crate) fn controller(workload: &Object<Workload>, release: Release) -> Vec<C
     }
 
     let negative = workload.negative_counts.iter().map(|(field, count)| super::strategy::negative(field, count));
-    let own = misnamed.into_iter().chain(negative).chain(super::strategy::faults(workload));
+    let own =
+        misnamed.into_iter().chain(negative).chain(empty_selector(workload)).chain(super::strategy::faults(workload));
     own.chain(of_template.into_iter().map(|cause| cause.in_template(kind))).collect()
+}
+
+fn empty_selector(workload: &Object<Workload>) -> Option<Cause> {
+    let named = match workload.head.kind {
+        Kind::Deployment | Kind::ReplicaSet => "deployment",
+        Kind::DaemonSet => "daemonset",
+        Kind::StatefulSet => "statefulset",
+        _ => return None,
+    };
+    (workload.head.filled_in.is_none() && workload.selector.as_ref()?.keys().next().is_none()).then(|| {
+        Cause::invalid("spec.selector", "{}", format!("empty selector is invalid for {named}"))
+            .why("It would select every pod of the namespace.")
+            .fix("Put the template's labels under matchLabels.")
+    })
 }
 
 fn restart_policy(kind: Kind, policy: &str) -> Option<Cause> {

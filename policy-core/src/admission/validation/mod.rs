@@ -8,7 +8,7 @@ mod strategy;
 
 pub(super) use controller::controller;
 pub(crate) use names::{is_label_key, is_label_value};
-pub(super) use names::{namespace_fault, qualified_name_faults};
+pub(super) use names::{qualified_name_faults, with_metadata};
 pub(super) use resources::{container_name_fault, name_faults, value_faults};
 
 use super::Cause;

@@ -100,18 +100,22 @@ fn request_fault(name: &str, request: Quantity, limit: Option<Quantity>, holder:
 }
 
 /// `validateResourceName`.
-pub(in crate::admission) fn name_faults(name: &str, field: &str, release: Release) -> Option<Cause> {
-    let is_unknown = !name.contains('/') && !names::is_standard(name);
-    let unknown = is_unknown.then_some("must be a standard resource type or fully qualified");
-    let detail = super::qualified_name_faults(name).pop().or(unknown)?;
-    Some(unknown_resource(Cause::invalid(field, resource_name(name, release), detail), name))
+pub(in crate::admission) fn name_faults(name: &str, field: &str, release: Release) -> Vec<Cause> {
+    let mut details = super::qualified_name_faults(name);
+    if details.is_empty() && !name.contains('/') && !names::is_standard(name) {
+        details.push("must be a standard resource type or fully qualified".to_owned());
+    }
+    let cause = |detail| unknown_resource(Cause::invalid(field, resource_name(name, release), detail), name);
+    details.into_iter().map(cause).collect()
 }
 
 /// What `validateContainerResourceName` adds to that.
 pub(in crate::admission) fn container_name_fault(name: &str, field: &str, release: Release) -> Option<Cause> {
+    // A quota must be able to name its requests.
+    let is_extended = || names::is_extended(name) && super::is_label_key(&format!("requests.{name}"));
     let detail = match () {
         () if !name.contains('/') && !names::is_for_containers(name) => "must be a standard resource for containers",
-        () if !names::is_native(name) && !names::is_extended(name) => "doesn't follow extended resource name standard",
+        () if !names::is_native(name) && !is_extended() => "doesn't follow extended resource name standard",
         () => return None,
     };
     Some(unknown_resource(Cause::invalid(field, resource_name(name, release), detail), name))
@@ -121,7 +125,7 @@ fn holder_name_faults(name: &str, holder: Holder<'_>, field: &str, release: Rele
     let general = name_faults(name, field, release);
     let shown = resource_name(name, release);
     let specific = match holder {
-        Holder::Pod if general.is_none() && !names::is_pod_level(name) => Some(
+        Holder::Pod if general.is_empty() && !names::is_pod_level(name) => Some(
             Cause::unsupported(field, shown, &["cpu", "hugepages-", "memory"])
                 .why("Only cpu, memory and huge pages can be set for the pod as a whole.")
                 .fix(format!("Set {name} on a container.")),
