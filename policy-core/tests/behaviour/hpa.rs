@@ -162,6 +162,24 @@ fn two_hpas_on_one_target_both_stop() {
 }
 
 #[test]
+fn hpas_of_two_workloads_stop_if_one_selects_the_other_s_pods() {
+    let active = |replicas: u32, app: &str| {
+        let other = format!(
+            "---\n{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: other}}, spec: {{replicas: {replicas}, \
+             selector: {{matchLabels: {{tier: other}}}}, template: {{metadata: {{labels: {{app: {app}, tier: other}}}}, \
+             spec: {{containers: [{{name: app, image: app, resources: {{requests: {{cpu: 500m}}}}}}]}}}}}}}}\n"
+        );
+        let text = web(2) + &other + &hpa(CPU_50) + &hpa(CPU_50).replace("name: web", "name: other");
+        let request = HpaRequest { usage: amounts("cpu=500m"), ..HpaRequest::default() };
+        let syncs = Podfit::with(&text).ask(request).unwrap().autoscalers;
+        Vec::from_iter(syncs.iter().map(|sync| sync.conditions["ScalingActive"].clone()))
+    };
+    assert_eq!(active(2, "web"), ["AmbiguousSelector"; 2]);
+    assert_eq!(active(2, "other"), ["ValidMetricFound"; 2]);
+    assert_eq!(active(0, "web"), ["ValidMetricFound", "ScalingDisabled"]);
+}
+
+#[test]
 fn from_1_36_an_hpa_leaves_zero_only_if_it_went_there_itself() {
     let spec = format!("minReplicas: 0, {QUEUE}");
     let count = |status, version| {

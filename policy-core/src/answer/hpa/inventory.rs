@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Cluster, MetricValue, Object, PodMetrics, Row, Selector, Workload, pod_name};
+use crate::admission::Applied;
+use crate::model::{MetricValue, Object, PodMetrics, Row, Selector, Workload, pod_name};
 
 type Pod = Object<Workload>;
 
@@ -19,10 +20,30 @@ pub(super) enum About<'a> {
     Label(&'a str, &'a str),
 }
 
+/// By namespace and a label of the pod or its template. The empty label lists the whole namespace.
+#[derive(Default)]
+pub(super) struct ByLabel<'a>(FxHashMap<(&'a str, &'a str, &'a str), Vec<&'a Pod>>);
+
+impl<'a> ByLabel<'a> {
+    fn enter(&mut self, namespace: &'a str, pod: &'a Pod) {
+        for (key, value) in pod.pod.labels.iter().chain([("", "")]) {
+            self.0.entry((namespace, key, value)).or_default().push(pod);
+        }
+    }
+
+    /// All that the selector matches, whoever owns it.
+    pub(super) fn selected(&self, namespace: &'a str, selector: &'a Selector) -> Vec<&'a Pod> {
+        let lists = selector.labels.iter().chain([("", "")]).map(|(key, value)| self.0.get(&(namespace, key, value)));
+        let fewest = lists.map(|list| list.map_or(&[][..], Vec::as_slice)).min_by_key(|list| list.len());
+        fewest.unwrap_or_default().iter().copied().filter(|pod| selector.matches(&pod.pod.labels)).collect()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Inventory<'a> {
-    /// Stored pods by namespace and label. The empty label lists the whole namespace.
-    pods: FxHashMap<(&'a str, &'a str, &'a str), Vec<&'a Pod>>,
+    pub(super) pods: ByLabel<'a>,
+    /// The controllers that want pods, none of which is in the input.
+    pub(super) templates: ByLabel<'a>,
     /// By namespace and pod. `kubectl top` may name no namespace.
     usage: FxHashMap<(Option<&'a str>, &'a str), &'a Object<PodMetrics>>,
     /// Those whose pod is not in the input, by namespace and the workload that the pod's name suggests.
@@ -36,15 +57,16 @@ pub(super) struct Inventory<'a> {
 }
 
 impl<'a> Inventory<'a> {
-    pub(super) fn new(cluster: &'a Cluster) -> Self {
-        let mut inventory = Self::default();
+    pub(super) fn new(applied: &'a Applied) -> Self {
+        let (cluster, mut inventory) = (&applied.cluster, Self::default());
         let mut stored = FxHashSet::default();
-        for row in cluster.rows.iter().filter(|row| !row.is_overridden) {
+        for (row, fate) in cluster.rows.iter().zip(&applied.fates).filter(|(row, _)| !row.is_overridden) {
             for pod in row.stored_pods() {
                 stored.extend([Some(row.namespace.as_str()), None].map(|namespace| (namespace, pod.name().as_str())));
-                for (key, value) in pod.pod.labels.iter().chain([("", "")]) {
-                    inventory.pods.entry((&row.namespace, key, value)).or_default().push(pod);
-                }
+                inventory.pods.enter(&row.namespace, pod);
+            }
+            if row.workload.selector.is_some() && row.pods.is_empty() && fate.admitted > 0 {
+                inventory.templates.enter(&row.namespace, &row.workload);
             }
         }
         for metrics in cluster.metrics.values() {
@@ -101,14 +123,6 @@ impl<'a> Inventory<'a> {
 
     pub(super) fn has_metrics(&self) -> bool {
         !self.usage.is_empty() || self.has_values()
-    }
-
-    /// Every stored pod that the selector matches, whoever owns it.
-    pub(super) fn selected(&self, namespace: &'a str, selector: &'a Selector) -> Vec<&'a Pod> {
-        let lists =
-            selector.labels.iter().chain([("", "")]).map(|(key, value)| self.pods.get(&(namespace, key, value)));
-        let fewest = lists.map(|list| list.map_or(&[][..], Vec::as_slice)).min_by_key(|list| list.len());
-        fewest.unwrap_or_default().iter().copied().filter(|pod| selector.matches(&pod.pod.labels)).collect()
     }
 
     pub(super) fn usage(&self, namespace: &'a str, pod: &'a str) -> Option<&'a PodMetrics> {

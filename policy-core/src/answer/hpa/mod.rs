@@ -34,7 +34,7 @@ pub(super) fn answer(applied: &Applied, request: &HpaRequest) -> Result<HpaRepor
     let replicas = replicas.map_err(|_| Unanswerable::new(format!("a workload has at most {} replicas", i32::MAX)))?;
     require_readable(cluster)?;
     super::mind_scenario(cluster, "spec.controller")?;
-    let inventory = Inventory::new(cluster);
+    let inventory = Inventory::new(applied);
     let known_time = cluster.now.map(Timestamp::seconds).or(inventory.latest);
     let now = known_time.unwrap_or(LONG_AFTER);
     let subjects = chosen(subject::all(applied, &inventory, now), applied, request.name.as_deref())?;

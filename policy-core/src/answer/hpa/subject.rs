@@ -75,7 +75,8 @@ pub(super) fn all<'a>(applied: &'a Applied, inventory: &Inventory<'a>, now: i64)
             ..Subject::new(&scaled.head, &scaled.target, applied, inventory)
         });
     }
-    let faults = hpa::selector_faults(&Vec::from_iter(subjects.iter().map(|subject| subject.selection(applied))));
+    let selections: Vec<_> = subjects.iter().map(|subject| subject.selection(applied, inventory)).collect();
+    let faults = hpa::selector_faults(&selections);
     subjects.iter_mut().zip(faults).for_each(|(subject, fault)| subject.selector_fault = fault);
     subjects
 }
@@ -86,7 +87,8 @@ impl<'a> Subject<'a> {
         let row = index.map(|index| &applied.cluster.rows[index]);
         let selector = row.and_then(|row| row.workload.selector.as_ref());
         let pods = row.map(|row| {
-            selector.map_or_else(|| row.pods.iter().collect(), |selector| inventory.selected(&row.namespace, selector))
+            selector
+                .map_or_else(|| row.pods.iter().collect(), |selector| inventory.pods.selected(&row.namespace, selector))
         });
         Self {
             head,
@@ -103,9 +105,13 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn selection<'s>(&'s self, applied: &'s Applied) -> Option<Selection<'s>> {
+    fn selection(&self, applied: &'a Applied, inventory: &Inventory<'a>) -> Option<Selection<'a>> {
         let has_hpa = self.refusals.is_empty() && !self.keda.as_ref().is_some_and(|(_, keda)| keda.is_paused());
-        Some(Selection { target: &applied.cluster.rows[self.row?].workload, pods: &self.pods, has_hpa })
+        let row = &applied.cluster.rows[self.row?];
+        let target = &row.workload;
+        let templates = target.selector.iter().flat_map(|it| inventory.templates.selected(&row.namespace, it));
+        let others = templates.filter(|other| !other.is(target));
+        Some(Selection { target, matched: self.pods.iter().copied().chain(others).collect(), has_hpa })
     }
 
     /// The names under which `--usage` takes a metric, the most exact first.

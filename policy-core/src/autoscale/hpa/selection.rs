@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::ScalingActive;
 use crate::model::{Head, Object, Selector, Workload};
 
-/// An autoscaler's target, and the stored pods that its selector matches.
+/// An autoscaler's target, and what its selector matches.
 pub(crate) struct Selection<'a> {
     pub(crate) target: &'a Object<Workload>,
-    pub(crate) pods: &'a [&'a Object<Workload>],
+    /// Stored pods, and other workloads in place of their pods that are not in the input.
+    pub(crate) matched: Vec<&'a Object<Workload>>,
     /// One that the server refuses, or that KEDA has paused, leaves no HPA in the cluster.
     pub(crate) has_hpa: bool,
 }
@@ -18,7 +19,7 @@ pub(crate) struct Selection<'a> {
 impl Selection<'_> {
     /// The target itself stands for the pods that are not in the input.
     fn claims(&self) -> impl Iterator<Item = *const Head> {
-        let objects = self.pods.iter().copied().chain([self.target]);
+        let objects = self.matched.iter().copied().chain([self.target]);
         objects.filter(|_| self.has_hpa).map(|object| Rc::as_ptr(&object.head))
     }
 }
