@@ -1,6 +1,7 @@
 //! What the server takes a field of a workload to be where it is absent, sizes aside.
 
 use crate::manifest::{Node, Value};
+use crate::model::capacity::Taint;
 
 /// Struct, field and value. An empty string, list or map is always the same as an absent one.
 const DEFAULTS: &[(&str, &str, &str)] = &[
@@ -109,4 +110,9 @@ mod tests {
             assert!(Struct::named(owner).and_then(|owner| owner.field(field)).is_some(), "{owner}.{field}");
         }
     }
+}
+
+/// One of the two that admission gives a pod that lacks them.
+pub(crate) fn is_default_toleration(toleration: Node<'_>) -> bool {
+    toleration.integer("tolerationSeconds") == Some(300) && Taint::read(toleration).is_tolerated_by_default()
 }

@@ -148,8 +148,10 @@ impl Walk {
     /// Order counts, as it does for the server. A merge key only says which item is which.
     fn items(&mut self, old: Option<Node<'_>>, new: Option<Node<'_>>, shape: &Shape, merge_key: Option<&str>) {
         let shape = if let Shape::List(item) = shape { item } else { &Shape::Any };
+        let of_a_pod = self.route == "spec.tolerations";
         let named = |list| -> Vec<_> {
             let items = Option::into_iter(list).flat_map(Node::items);
+            let items = items.filter(|item| !(of_a_pod && implied::is_default_toleration(*item)));
             items.map(|item| (merge_key.and_then(|key| scalar(item.get(key)?)).unwrap_or_default(), item)).collect()
         };
         let (old, new) = (named(old), named(new));

@@ -34,9 +34,11 @@ impl Labels {
 
     /// These, with others that are added or take their place.
     pub(crate) fn with<'a>(&self, others: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut entries = self.0.to_vec();
-        entries.extend(others.into_iter().map(|(key, value)| (key.into(), value.into())));
+        let mut entries: Vec<(Name, Name)> =
+            others.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+        // The first of each key is kept. These stay in order, which spares the sort most of its work.
         entries.reverse();
+        entries.extend_from_slice(&self.0);
         entries.sort_by(|(a, _), (b, _)| a.cmp(b));
         entries.dedup_by(|(a, _), (b, _)| a == b);
         Self(entries.into())

@@ -227,3 +227,15 @@ fn an_update_of_a_pod_must_keep_its_tolerations_but_for_the_default_ones() {
         assert_eq!(report.findings.iter().any(|finding| finding.rule == "invalid-spec"), is_refused, "{tolerations}");
     }
 }
+
+#[test]
+fn a_default_toleration_is_no_change_to_a_pod_unless_its_time_is_another() {
+    let with = |list: &str| pod("web", "").replace("containers:", &format!("tolerations: [{list}], containers:"));
+    for (seconds, changes) in [(300, 0), (60, 1)] {
+        let key = "node.kubernetes.io/not-ready";
+        let old = with(&format!("{{key: a}}, {{key: {key}, effect: NoExecute, tolerationSeconds: {seconds}}}"));
+        let request = DiffRequest { old: vec!["old".into()], new: vec!["new".into()], ..DiffRequest::default() };
+        let report = Podfit::default().load("old", old).load("new", with("{key: a}")).ask(request).unwrap();
+        assert_eq!(report.changes.len(), changes, "{seconds}");
+    }
+}

@@ -163,7 +163,7 @@ impl Taint {
             && matches!(self.key.as_str(), "node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable")
     }
 
-    fn read(node: Node<'_>) -> Self {
+    pub(crate) fn read(node: Node<'_>) -> Self {
         Self { key: name_at(node, "key"), value: name_at(node, "value"), effect: name_at(node, "effect") }
     }
 
