@@ -12,6 +12,7 @@ use yew::prelude::*;
 
 use crate::browser;
 use crate::example::{EXAMPLES, Example};
+use crate::plugins::{self, PluginChange};
 use crate::source::{Source, Sources};
 use crate::state::{Action, Dispatch, Origin, State};
 use crate::work::Work;
@@ -68,7 +69,12 @@ pub(crate) async fn kept() -> Vec<Kept> {
 
 /// Opens manifests as tabs, or a file from the Share button as a work of its own.
 pub(crate) fn open_files(files: FileList, dispatch: Dispatch) {
-    crate::plugins::open(files.clone(), dispatch.clone());
+    let (dropped, on_plugin) = (files.clone(), dispatch.clone());
+    spawn_local(async move {
+        for plugin in plugins::read(dropped).await {
+            on_plugin.dispatch(Action::Plugins(PluginChange::Add(plugin)));
+        }
+    });
     spawn_local(async move {
         let (mut sources, mut problems) = (Vec::new(), Vec::new());
         for (name, text) in browser::read_files(files).await {

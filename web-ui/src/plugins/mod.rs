@@ -11,7 +11,6 @@ use wasm_bindgen::prelude::*;
 use web_sys::FileList;
 
 use crate::engine::{Answer, Job, Query};
-use crate::state::{Action, Dispatch};
 use runner::Runner;
 
 #[wasm_bindgen(raw_module = "podfit/plugins")]
@@ -65,16 +64,15 @@ impl PluginChange {
     }
 }
 
-/// Takes the `.wasm` files among those that were dropped or picked.
-pub(crate) fn open(files: FileList, dispatch: Dispatch) {
-    yew::platform::spawn_local(async move {
-        let read = read_plugins(files, host::LARGEST_FILE + 1).await;
-        for (file, wasm) in serde_wasm_bindgen::from_value::<Vec<(String, ByteBuf)>>(read).unwrap_or_default() {
+/// The `.wasm` files among those that were dropped or picked.
+pub(crate) async fn read(files: FileList) -> impl Iterator<Item = Plugin> {
+    let read = read_plugins(files, host::LARGEST_FILE + 1).await;
+    serde_wasm_bindgen::from_value::<Vec<(String, ByteBuf)>>(read).unwrap_or_default().into_iter().map(
+        |(file, wasm)| {
             let (settings, runner) = Default::default();
-            let plugin = Plugin { file, wasm: wasm.into_vec().into(), settings, runner };
-            dispatch.dispatch(Action::Plugins(PluginChange::Add(plugin)));
-        }
-    });
+            Plugin { file, wasm: wasm.into_vec().into(), settings, runner }
+        },
+    )
 }
 
 /// What [`Job::ask`] gives, with the plugins' findings among the built-in ones.
