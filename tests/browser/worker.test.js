@@ -24,7 +24,7 @@ pageTest(
     await page.evaluate(() => window.firstWorker.terminate());
     await replaceText(page, pod("orphan"));
     await page.waitForFunction(() => window.unanswered);
-    await page.locator(".results[aria-busy=true]").waitFor();
+    await page.locator(".results.late[aria-busy=true]").waitFor();
     await page.clock.fastForward("00:21");
     await settled(page);
 
@@ -95,6 +95,19 @@ pageTest(
   },
   (page) => page.clock.install(),
 );
+
+pageTest("an answer dims while the next is late, and its sliders do not", async (page) => {
+  const [worker] = page.workers();
+  const opacity = (selector) => page.locator(selector).evaluate((element) => getComputedStyle(element).opacity);
+  await worker.evaluate(holdReceipts);
+  await page.getByRole("slider", { name: "CPU limit" }).press("ArrowRight");
+  await page.waitForFunction(() => getComputedStyle(document.querySelector("[aria-label=Stages]")).opacity === "0.55");
+  assert.deepEqual([await opacity(".answer"), await opacity(".form")], ["0.55", "1"]);
+
+  await worker.evaluate(() => self.release());
+  await settled(page);
+  assert.equal(await opacity(".answer"), "1");
+});
 
 pageTest("the reply about an earlier text is never shown", async (page) => {
   const worker = await stallOn(page, pod("earlier"));

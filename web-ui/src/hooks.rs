@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use gloo_timers::callback::Timeout;
 use policy_api::{Question, SimulateReport, SimulateRequest};
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsCast;
@@ -75,6 +76,22 @@ where
     let shown = answered.as_ref().filter(|_| key.is_some());
     let is_stale = shown.map(|(asked, _)| asked) != key.as_ref();
     Asked { answer: shown.map(|(_, answer)| answer.clone()), is_stale, progress: progress.filter(|_| is_stale) }
+}
+
+/// Whether a wait has gone on long enough to be shown, so that a prompt answer causes no flicker.
+///
+/// A delay in CSS would do the same, but has the browser repaint the view at each key and each step of a slider.
+#[hook]
+pub(crate) fn use_late(is_waiting: bool) -> bool {
+    const MILLISECONDS: u32 = 500;
+    let is_late = use_state_eq(|| false);
+    let set_late = is_late.setter();
+    use_effect_with(is_waiting, move |is_waiting| {
+        set_late.set(false);
+        let timer = is_waiting.then(|| Timeout::new(MILLISECONDS, move || set_late.set(true)));
+        move || drop(timer)
+    });
+    is_waiting && *is_late
 }
 
 /// A view's settings, which are saved and shared with the text. `T` is a stored format, so its fields are only added.

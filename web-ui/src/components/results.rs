@@ -6,6 +6,7 @@ use super::shell::{StaleNotice, ViewTabs};
 use super::{
     autoscalers::Autoscalers, capacity::Capacity, check::Workloads, compare::Compare, numa::Numa, resize::Resize,
 };
+use crate::hooks::use_late;
 use crate::page::Page;
 use crate::state::State;
 use crate::view::View;
@@ -26,6 +27,8 @@ pub(super) fn Results(Props { state, page }: &Props) -> Html {
         node.cast::<Element>().into_iter().for_each(|it| it.set_scroll_top(0))
     });
 
+    let is_late = use_late(state.is_checking());
+
     let withheld = state.withheld().cloned();
     let content = match (page.clone(), &withheld) {
         (Some(page), _) => match view {
@@ -42,7 +45,7 @@ pub(super) fn Results(Props { state, page }: &Props) -> Html {
     let stale = page.clone().zip(withheld);
 
     html! {
-        <section class="results" aria-label="Results" aria-busy={state.is_checking().to_string()}>
+        <section class={classes!("results", is_late.then_some("late"))} aria-label="Results" aria-busy={state.is_checking().to_string()}>
             <ViewTabs {view} dispatch={state.dispatcher()} />
             if let Some((page, latest)) = stale.clone() {
                 <StaleNotice {page} {latest} dispatch={state.dispatcher()} />

@@ -3,7 +3,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::{load_form::LoadForm, remedies::Remedies, timeline::Timeline, working::Working};
-use crate::components::form::{Named, Summary, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, use_scenario};
 use crate::components::parts::{Assumptions, Busy, Empty, HandOver, Lines, NoAnswer, Select, Tone};
 use crate::example;
 use crate::hooks::use_simulation;
@@ -44,13 +44,13 @@ pub(crate) fn Autoscalers(ViewProps { page }: &ViewProps) -> Html {
 
     html! {
         <div class="what-if autoscalers">
-            <div class="answer" aria-busy={is_stale.to_string()}>
+            <AnswerSlot {is_stale}>
                 { match &asked.answer {
                     None => html! { <Busy progress={asked.progress} label="Simulating" /> },
                     Some(Err(reason)) => html! { <NoAnswer reason={reason.clone()} /> },
                     Some(Ok(report)) => summary(report, &remedies),
                 } }
-            </div>
+            </AnswerSlot>
             <section class="card form" aria-label="Load">
                 if workloads.len() > 1 {
                     <Select label="Workload" {options} chosen={chosen - first} {on_choose} />

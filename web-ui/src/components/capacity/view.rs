@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::replicas::{self, Replicas};
 use super::sweep::{SweepChart, use_sweep};
 use super::{gauges::Gauges, ladder::Ladders, usd, working::Working};
-use crate::components::form::{Named, Summary, set, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, set, use_scenario};
 use crate::components::parts::{Assumptions, Busy, Empty, HandOver, Icon, NoAnswer, Select, Tone, grouped};
 use crate::example;
 use crate::hooks::{Pace, use_answer};
@@ -58,7 +58,7 @@ pub(crate) fn Capacity(ViewProps { page }: &ViewProps) -> Html {
 
     html! {
         <div class="what-if capacity" aria-busy={scenario.is_busy.to_string()}>
-            <div class="answer" aria-busy={asked.is_stale.to_string()}>
+            <AnswerSlot is_stale={asked.is_stale}>
                 { match &answer {
                     Ok(report) => html! { <Summary tone={tone(report)} text={report.summary.clone()} /> },
                     Err(reason) => html! {
@@ -70,7 +70,7 @@ pub(crate) fn Capacity(ViewProps { page }: &ViewProps) -> Html {
                         </>
                     },
                 } }
-            </div>
+            </AnswerSlot>
             <section class="card form" aria-label="What if">
                 if scalable.len() > 1 {
                     { picker(&scalable, chosen, page) }

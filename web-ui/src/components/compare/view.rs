@@ -4,7 +4,7 @@ use policy_api::{DiffReport, DiffRequest, Severity};
 use yew::prelude::*;
 
 use super::{change_card::ChangeCard, headroom::Headroom};
-use crate::components::form::{FileButton, Summary};
+use crate::components::form::{AnswerSlot, FileButton, Summary};
 use crate::components::parts::{Assumptions, Busy, Empty, Findings, HandOver, Icon, Lines, NoAnswer, PlaceLink, Tone};
 use crate::hooks::{Job, Pace, Query, use_cap, use_task};
 use crate::page::{Page, ViewProps};
@@ -54,13 +54,13 @@ pub(crate) fn Compare(ViewProps { page }: &ViewProps) -> Html {
 
     html! {
         <div class="what-if compare">
-            <div class="answer" aria-busy={asked.is_stale.to_string()}>
+            <AnswerSlot is_stale={asked.is_stale}>
                 { match &asked.answer {
                     None => html! { <Busy label="Comparing" /> },
                     Some(Err(reason)) => html! { <NoAnswer reason={reason.clone()} /> },
                     Some(Ok(report)) => html! { <Summary tone={tone(report)} text={report.summary.clone()} /> },
                 } }
-            </div>
+            </AnswerSlot>
             <section class="card form sides" aria-label="The two sides">
                 <p class="row">
                     for (side, files) in [("Before", &page.before), ("After", &page.sources)] {

@@ -1,5 +1,6 @@
 //! Controls that write the Scenario, and the plots, for the views that ask a what-if.
 
+mod answer_slot;
 mod chart;
 mod file_button;
 mod named;
@@ -8,6 +9,7 @@ mod slider;
 mod summary;
 mod text_field;
 
+pub(super) use answer_slot::AnswerSlot;
 pub(super) use chart::{Chart, Marker, Plots};
 pub(super) use file_button::FileButton;
 pub(super) use named::Named;

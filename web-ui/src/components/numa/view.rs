@@ -4,7 +4,7 @@ use policy_api::{NumaReport, NumaRequest};
 use yew::prelude::*;
 
 use super::{cpu_grid::CpuGrid, placed_containers::PlacedContainers, settings::Settings};
-use crate::components::form::{Named, Summary, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, use_scenario};
 use crate::components::parts::{
     Assumptions, Busy, Empty, Explanation, HandOver, Lines, NoAnswer, Tone, WorkloadPicker,
 };
@@ -37,12 +37,12 @@ pub(crate) fn Numa(ViewProps { page }: &ViewProps) -> Html {
     };
     html! {
         <div class="what-if numa" aria-busy={scenario.is_busy.to_string()}>
-            <div class="answer" aria-busy={asked.is_stale.to_string()}>
+            <AnswerSlot is_stale={asked.is_stale}>
                 { match &answer {
                     Ok(report) => summary(report),
                     Err(reason) => html! { <NoAnswer reason={reason.clone()} /> },
                 } }
-            </div>
+            </AnswerSlot>
             <section class="card form" aria-label="The node's settings">
                 <WorkloadPicker page={page.clone()} />
                 <Settings {scenario} report={answer.clone().ok()} />
@@ -56,8 +56,8 @@ pub(crate) fn Numa(ViewProps { page }: &ViewProps) -> Html {
 }
 
 fn summary(report: &NumaReport) -> Html {
-    // Without one the whole answer is a what-if, which must not hide in a fold.
-    let supposed = report.header.assumptions.iter().find(|it| it.starts_with("No KubeletConfiguration"));
+    // Without a KubeletConfiguration the whole answer is a what-if, which must not hide in a fold.
+    let supposed = report.assumed_policies.as_ref();
     let tone = match () {
         () if !report.admitted => Tone::Bad,
         () if !report.warnings.is_empty() => Tone::Warn,

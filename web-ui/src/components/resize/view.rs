@@ -2,7 +2,7 @@ use policy_api::{Change, Outcome, ResizeReport, ResizeRequest, Runtime, Workload
 use yew::prelude::*;
 
 use super::{patch_box::PatchBox, size_form::SizeForm, stated, verdict::Verdict};
-use crate::components::form::{Named, Summary, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, use_scenario};
 use crate::components::parts::{Busy, Empty, HandOver, Headline, Icon, NoAnswer, Tone};
 use crate::example;
 use crate::hooks::{Pace, use_answer};
@@ -56,13 +56,13 @@ pub(crate) fn Resize(ViewProps { page }: &ViewProps) -> Html {
 
     html! {
         <div class="what-if resize" aria-busy={scenario.is_busy.to_string()}>
-            <div class="answer" aria-busy={asked.is_stale.to_string()}>
+            <AnswerSlot is_stale={asked.is_stale}>
                 { match &answer {
                     Err(reason) => html! { <NoAnswer reason={reason.clone()} /> },
                     Ok(report) if stated.is_none() && report.outcome == Outcome::NoChange => invitation(workload),
                     Ok(report) => summary(report),
                 } }
-            </div>
+            </AnswerSlot>
             <section class="card form" aria-label="Sizes">
                 <SizeForm
                     page={page.clone()}
