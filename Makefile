@@ -72,7 +72,7 @@ test-parity: browser site ## - the same replies under wasmtime and in Chromium
 
 test-browser: browser site example-plugin ## - the page's components, and the built page as a user drives it
 	$(IN_CHROMIUM) cargo test $(WASM) -p web-ui --lib
-	node --test --test-concurrency=1 tests/browser/*.test.js
+	node --test --test-concurrency=2 tests/browser/*.test.js
 
 test-install: package ## - the archive, and cargo install --git of the last commit
 	scripts/test-install.sh
