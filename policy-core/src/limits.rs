@@ -52,3 +52,5 @@ pub(crate) const CATALOGUE_BYTES: usize = 4 * MIB;
 pub(crate) const AUTOSCALER_LOOPS: u32 = 20_000;
 /// Workloads with a spread over hosts, times nodes, summed over those loops.
 pub(crate) const SPREAD_VISITS: u64 = 5_000_000;
+/// Pairs of workloads of which one minds the other's pods, by anti-affinity, a spread or a host port.
+pub(crate) const NEIGHBOUR_PAIRS: usize = 10_000_000;

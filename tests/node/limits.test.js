@@ -201,6 +201,8 @@ test("spillovers", () => {
   const topologySpreadConstraints = selectors.map((labelSelector) => ({ ...spread, labelSelector }));
   const tooLarge = { containers: [container("app", { cpu: 1000 })], topologySpreadConstraints };
   const spreading = many(200, (index) => deployment(1, tooLarge, `spread-${index}`)).join("");
+  const onOnePort = { containers: [{ ...container("app"), ports: [{ containerPort: 80, hostPort: 80 }] }] };
+  const rivals = many(Math.sqrt(LIMITS.NEIGHBOUR_PAIRS) + 1, (index) => deployment(1, onOnePort, `rival-${index}`));
   const zones = many(500, (index) => `zone-${index}`);
   const nodeGroups = many(LIMITS.NODE_GROUPS / zones.length + 1, (index) => ({ ...group, name: `group-${index}` }));
   for (const [text, message] of [
@@ -209,6 +211,7 @@ test("spillovers", () => {
     [deployment(1) + cluster({ zones, nodeGroups }), /more than 200000 node groups/],
     [deployment(LIMITS.AUTOSCALER_LOOPS + 1, whole) + oneByOne, /more than 20000 loops/],
     [deployment(1000, whole) + spreading + oneByOne, /pass 5000000/],
+    [rivals.join("") + cluster(), /more than 10000000 pairs/],
   ]) {
     assertRefused(["spillover", file(text)], message, 512);
   }

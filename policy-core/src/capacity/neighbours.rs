@@ -1,10 +1,12 @@
 //! Which workloads count each other's pods, for anti-affinity, host ports and topology spread.
 
+use policy_api::Unanswerable;
 use rustc_hash::FxHashMap;
 
 use super::gke::labels::{HOSTNAME, ZONES};
 use super::kin::{Kin, KinId};
 use crate::admission::Applied;
+use crate::limits;
 use crate::model::capacity::{HostPort, PodTerm, Spread, Steering};
 use crate::model::{Labels, Name};
 
@@ -79,7 +81,7 @@ struct Index<'a> {
     by_port: FxHashMap<(i64, &'a str), Vec<(KinId, &'a HostPort)>>,
 }
 
-pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
+pub(super) fn link(kins: &mut [Kin], applied: &Applied) -> Result<(), Unanswerable> {
     let steering = |id: KinId| -> Option<&Steering> {
         applied.fates[id].pod.as_ref().filter(|_| !applied.cluster.rows[id].is_overridden)?.spec.steering.as_deref()
     };
@@ -88,7 +90,7 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
     let constrained: Vec<_> =
         (0..kins.len()).filter_map(|id| Some((id, steering(id).filter(is_constrained)?))).collect();
     if constrained.is_empty() {
-        return;
+        return Ok(());
     }
     let labels: Vec<Labels> = kins.iter().map(|kin| kin.labels.clone()).collect();
     // Two kin that cannot move have nothing to say to each other.
@@ -104,19 +106,24 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
         }
         index
     });
+    let mut pairs = 0;
+    let mut counted = |others: Vec<KinId>| {
+        pairs += others.len();
+        (pairs <= limits::NEIGHBOUR_PAIRS).then_some(others).ok_or_else(too_many_pairs)
+    };
     for (id, steering) in constrained {
         let index = if kins[id].is_movable { &everyone } else { &movable };
         let matching = |term| index.matching(term, id, &labels, applied);
         let by_term = steering.anti_affinity.iter().filter_map(|term| Some((Domain::of(term)?, matching(term))));
         for (domain, rivals) in by_term {
-            for (one, other) in rivals.into_iter().flat_map(|rival| [(id, rival), (rival, id)]) {
+            for (one, other) in counted(rivals)?.into_iter().flat_map(|rival| [(id, rival), (rival, id)]) {
                 let own = &mut kins[one].neighbours;
                 own.is_watched = true;
                 if domain == Domain::Host { &mut own.host_rivals } else { &mut own.zone_rivals }.push(other);
             }
         }
         // A conflict is mutual, so each holder finds this kin in its own turn.
-        let holders = index.holding(&steering.host_ports);
+        let holders = counted(index.holding(&steering.host_ports))?;
         let daemons = holders.iter().copied().filter(|holder| kins[*holder].is_daemon).collect();
         let own = &mut kins[id].neighbours;
         own.is_watched |= !holders.is_empty();
@@ -127,6 +134,7 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
         for rule in steering.spreads.iter().filter(|_| is_movable) {
             let Some(domain) = Domain::of(&rule.term) else { continue };
             let members = if counts_pods(&rule.term, &labels[id]) { matching(&rule.term) } else { Vec::new() };
+            let members = counted(members)?;
             let skew = SkewId { owner: id, place: kins[id].neighbours.spreads.len() };
             if domain == Domain::Zone {
                 members.iter().for_each(|member| kins[*member].neighbours.counted_by.push(skew));
@@ -139,6 +147,14 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) {
         rivals.sort_unstable();
         rivals.dedup();
     }
+    Ok(())
+}
+
+fn too_many_pairs() -> Unanswerable {
+    Unanswerable::new(format!(
+        "anti-affinity, spreads and host ports tie more than {} pairs of workloads, which is the limit",
+        limits::NEIGHBOUR_PAIRS
+    ))
 }
 
 /// A spread's selector that tests no label counts no pod, though it matches all (`countPodsMatchSelector`).

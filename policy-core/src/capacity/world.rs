@@ -62,7 +62,7 @@ impl World {
         let flags = Flags::read(stated.autoscaler_flags.as_deref())?;
         let mut kins: Vec<_> =
             cluster.rows.iter().zip(&applied.fates).map(|(row, fate)| Kin::new(row, fate, cluster)).collect();
-        neighbours::link(&mut kins, applied);
+        neighbours::link(&mut kins, applied)?;
         let profiles = share_needs(&mut kins);
         let runs = |id: &KinId| kins[*id].is_daemon && applied.fates[*id].refusal.is_none();
         let mut world = Self {
