@@ -32,7 +32,7 @@ pub(super) fn note_scaler_gaps(object: Node<'_>, kind: Kind, filled: &mut Vec<&'
 }
 
 impl Workload {
-    /// Patches lie about in folders, so there it is enough that an image is missing.
+    /// Patches lie about in folders, so there it is enough that an image is missing, or that the selector is empty.
     pub(super) fn is_excerpt(&self, kind: Kind, is_in_folder: bool) -> bool {
         let spec = &self.pod.spec;
         let lacks_images =
@@ -42,6 +42,7 @@ impl Workload {
             _ if is_in_folder && lacks_images => true,
             Kind::Pod => false,
             Kind::Job | Kind::CronJob => lacks_images && spec.restart_policy.is_none(),
+            _ if is_in_folder && self.selector.as_ref().is_some_and(super::Selector::is_empty) => true,
             _ => self.selector.is_none() || (lacks_images && self.pod.labels.iter().next().is_none()),
         }
     }
@@ -70,6 +71,7 @@ impl Workload {
             spec.restart_policy = Some("OnFailure".into());
             note("restartPolicy: OnFailure");
         }
+        self.selector.take_if(|selector| selector.is_empty());
         if self.selector.is_none() && kind != Kind::Pod && !kind.runs_to_completion() {
             note("a selector");
         }

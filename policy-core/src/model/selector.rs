@@ -96,6 +96,11 @@ impl Selector {
         Self { labels: Labels::read(node.get("matchLabels")), expressions }
     }
 
+    /// It then matches everything.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.keys().next().is_none()
+    }
+
     /// The labels that it tests.
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
         self.labels.iter().map(|(key, _)| key).chain(self.expressions.iter().map(|rule| rule.key.as_str()))

@@ -90,3 +90,9 @@ fn no_class_is_given_where_the_containers_are_left_out() {
     let pod_level = check("spec: {resources: {limits: {cpu: 1, memory: 1Gi}}}");
     assert_eq!(pod_level.workloads[0].qos_class, Some(QosClass::Guaranteed));
 }
+
+#[test]
+fn in_a_folder_an_empty_selector_is_left_for_kustomize_to_fill() {
+    let base = controller("Deployment", "web", "", "").replace("matchLabels: {app: web}", "matchLabels: {}");
+    assert_eq!((rules(&in_folder(&base)), rules(&check(&base))), (vec!["fragment"], vec!["invalid-spec"]));
+}

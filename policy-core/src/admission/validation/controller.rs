@@ -60,7 +60,7 @@ fn empty_selector(workload: &Object<Workload>) -> Option<Cause> {
         Kind::StatefulSet => "statefulset",
         _ => return None,
     };
-    (workload.head.filled_in.is_none() && workload.selector.as_ref()?.keys().next().is_none()).then(|| {
+    (workload.head.filled_in.is_none() && workload.selector.as_ref()?.is_empty()).then(|| {
         Cause::invalid("spec.selector", "{}", format!("empty selector is invalid for {named}"))
             .why("It would select every pod of the namespace.")
             .fix("Put the template's labels under matchLabels.")
