@@ -163,17 +163,21 @@ fn two_hpas_on_one_target_both_stop() {
 
 #[test]
 fn hpas_of_two_workloads_stop_if_one_selects_the_other_s_pods() {
-    let active = |replicas: u32, app: &str| {
+    let beside = |web: String, replicas: u32, app: &str| {
         let other = format!(
             "---\n{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: other}}, spec: {{replicas: {replicas}, \
              selector: {{matchLabels: {{tier: other}}}}, template: {{metadata: {{labels: {{app: {app}, tier: other}}}}, \
              spec: {{containers: [{{name: app, image: app, resources: {{requests: {{cpu: 500m}}}}}}]}}}}}}}}\n"
         );
-        let text = web(2) + &other + &hpa(CPU_50) + &hpa(CPU_50).replace("name: web", "name: other");
+        let text = web + &other + &hpa(CPU_50) + &hpa(CPU_50).replace("name: web", "name: other");
         let request = HpaRequest { usage: amounts("cpu=500m"), ..HpaRequest::default() };
         let syncs = Podfit::with(&text).ask(request).unwrap().autoscalers;
         Vec::from_iter(syncs.iter().map(|sync| sync.conditions["ScalingActive"].clone()))
     };
+    let active = |replicas, app| beside(web(2), replicas, app);
+    let selects_all = web(2).replace("matchLabels: {app: web}", "matchLabels: {}");
+    assert_eq!(beside(selects_all, 2, "other"), ["InvalidSelector", "ValidMetricFound"]);
+    assert_eq!(beside(web(0), 2, "web"), ["ScalingDisabled", "ValidMetricFound"]);
     assert_eq!(active(2, "web"), ["AmbiguousSelector"; 2]);
     assert_eq!(active(2, "other"), ["ValidMetricFound"; 2]);
     assert_eq!(active(0, "web"), ["ValidMetricFound", "ScalingDisabled"]);

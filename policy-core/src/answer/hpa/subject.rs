@@ -107,9 +107,11 @@ impl<'a> Subject<'a> {
 
     fn selection(&self, applied: &'a Applied, inventory: &Inventory<'a>) -> Option<Selection<'a>> {
         let has_hpa = self.refusals.is_empty() && !self.keda.as_ref().is_some_and(|(_, keda)| keda.is_paused());
-        let row = &applied.cluster.rows[self.row?];
+        let (row, fate) = (&applied.cluster.rows[self.row?], &applied.fates[self.row?]);
         let target = &row.workload;
-        let templates = target.selector.iter().flat_map(|it| inventory.templates.selected(&row.namespace, it));
+        // At zero replicas the controller stops before it reads the selector.
+        let selector = target.selector.iter().filter(|_| fate.admitted > 0);
+        let templates = selector.flat_map(|it| inventory.templates.selected(&row.namespace, it));
         let others = templates.filter(|other| !other.is(target));
         Some(Selection { target, matched: self.pods.iter().copied().chain(others).collect(), has_hpa })
     }

@@ -8,6 +8,8 @@ use std::rc::Rc;
 use policy_api::{ObjectName, Target, Unanswerable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::admission::Applied;
+use crate::autoscale::{hpa, keda};
 use crate::model::{Cluster, Head, Hpa, Kind, Name, Object, Row, ScaledObject, Vpa};
 use crate::prose::clipped;
 pub(super) use workload::Workload;
@@ -120,6 +122,24 @@ impl Subject {
     fn autoscalers(&self) -> impl Iterator<Item = &Rc<Head>> {
         let others = self.scaled_object.iter().map(|it| &it.head).chain(self.vpa.iter().map(|vpa| &vpa.head));
         self.hpas.iter().map(|hpa| &hpa.head).chain(others)
+    }
+
+    /// Another workload with pods and an HPA, where the selector of either catches the pods of the other.
+    pub(super) fn rival<'a>(&self, applied: &'a Applied) -> Option<&'a Row> {
+        let (cluster, own) = (&applied.cluster, &applied.cluster.rows[self.row?]);
+        let is_paused = |scaled: &Object<ScaledObject>| keda::Keda::new(scaled, 0).is_ok_and(|keda| keda.is_paused());
+        let has_hpa = |row| {
+            cluster.hpas_of(row).iter().any(|it| hpa::refusals(it, cluster.release).is_empty())
+                || cluster
+                    .scaled_objects_of(row)
+                    .iter()
+                    .any(|it| keda::refusals(it, applied).is_empty() && !is_paused(it))
+        };
+        let live =
+            cluster.rows.iter().zip(&applied.fates).filter(|(row, fate)| !row.is_overridden && fate.admitted > 0);
+        let mut others =
+            live.map(|(row, _)| row).filter(|row| row.namespace == own.namespace && !row.workload.is(&own.workload));
+        others.find(|row| hpa::share_pods(&own.workload, &row.workload) && has_hpa(*row))
     }
 
     pub(super) fn is_absent(&self) -> bool {
