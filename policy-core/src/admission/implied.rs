@@ -100,6 +100,11 @@ pub(crate) fn is_as_absent(field: &str, node: Node<'_>) -> bool {
     }
 }
 
+/// One of the two that admission gives a pod that lacks them.
+pub(crate) fn is_default_toleration(toleration: Node<'_>) -> bool {
+    toleration.integer("tolerationSeconds") == Some(300) && Taint::read(toleration).is_tolerated_by_default()
+}
+
 #[cfg(test)]
 mod tests {
     use crate::manifest::schema::Struct;
@@ -110,9 +115,4 @@ mod tests {
             assert!(Struct::named(owner).and_then(|owner| owner.field(field)).is_some(), "{owner}.{field}");
         }
     }
-}
-
-/// One of the two that admission gives a pod that lacks them.
-pub(crate) fn is_default_toleration(toleration: Node<'_>) -> bool {
-    toleration.integer("tolerationSeconds") == Some(300) && Taint::read(toleration).is_tolerated_by_default()
 }

@@ -84,7 +84,9 @@ fn pod(old: &Workload, new: &Workload, edits: &[Edited<'_>]) -> Option<Cause> {
     const MESSAGE: &str = "pod updates may not change fields other than `spec.containers[*].image`,\
         `spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing \
         tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)";
-    let only_adds_tolerations = tolerations(&old.pod.spec).is_subset(&tolerations(&new.pod.spec));
+    let forgoes_default = |it: &Workload| it.pod.spec.steering.as_ref().is_some_and(|it| it.forgoes_default_toleration);
+    let only_adds_tolerations = tolerations(&old.pod.spec).is_subset(&tolerations(&new.pod.spec))
+        && (forgoes_default(old) || !forgoes_default(new));
     let is_mutable = |edit: &&Edited<'_>| match edit.route {
         "spec.containers.image" | "spec.initContainers.image" | "spec.activeDeadlineSeconds" => true,
         _ if edit.is_under("spec.tolerations") => only_adds_tolerations,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::admission::implied;
 use crate::admission::update::Edited;
@@ -148,13 +148,15 @@ impl Walk {
     /// Order counts, as it does for the server. A merge key only says which item is which.
     fn items(&mut self, old: Option<Node<'_>>, new: Option<Node<'_>>, shape: &Shape, merge_key: Option<&str>) {
         let shape = if let Shape::List(item) = shape { item } else { &Shape::Any };
-        let of_a_pod = self.route == "spec.tolerations";
         let named = |list| -> Vec<_> {
             let items = Option::into_iter(list).flat_map(Node::items);
-            let items = items.filter(|item| !(of_a_pod && implied::is_default_toleration(*item)));
             items.map(|item| (merge_key.and_then(|key| scalar(item.get(key)?)).unwrap_or_default(), item)).collect()
         };
-        let (old, new) = (named(old), named(new));
+        let (mut old, mut new) = (named(old), named(new));
+        if self.route == "spec.tolerations" {
+            drop_default_tolerations(&mut old, &new);
+            drop_default_tolerations(&mut new, &old);
+        }
         if old.iter().map(|(name, _)| name).eq(new.iter().map(|(name, _)| name)) {
             for (index, ((name, old), (_, new))) in old.into_iter().zip(new).enumerate() {
                 let index = index.to_string();
@@ -169,6 +171,12 @@ impl Walk {
         }
         pairs.into_iter().for_each(|(name, old, new)| self.at_item(name, old, new, shape));
     }
+}
+
+/// Leaves out of a pod's tolerations those that admission adds, where the other side has none of that key.
+fn drop_default_tolerations(own: &mut Vec<(&str, Node<'_>)>, other: &[(&str, Node<'_>)]) {
+    let keys: FxHashSet<_> = other.iter().filter_map(|(_, toleration)| toleration.text("key")).collect();
+    own.retain(|(_, it)| !implied::is_default_toleration(*it) || it.text("key").is_some_and(|key| keys.contains(key)));
 }
 
 fn entries<'t>(node: Option<Node<'t>>) -> impl Iterator<Item = (&'t str, Node<'t>)> {

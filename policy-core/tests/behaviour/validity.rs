@@ -219,9 +219,12 @@ fn before_1_34_a_stateful_set_is_accepted_and_its_invalid_pods_are_refused() {
 fn an_update_of_a_pod_must_keep_its_tolerations_but_for_the_default_ones() {
     let with = |list: &str| pod("web", "").replace("containers:", &format!("tolerations: [{list}], containers:"));
     let stored = with("{key: a}, {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute}");
-    for (tolerations, is_refused) in
-        [("{key: a}", false), ("{key: b}, {key: a}", false), ("{key: b}, {key: c}, {key: d}", true)]
-    {
+    for (tolerations, is_refused) in [
+        ("{key: a}", false),
+        ("{key: b}, {key: a}", false),
+        ("{key: b}, {key: c}, {key: d}", true),
+        ("{key: a}, {operator: Exists}", true),
+    ] {
         let request = DiffRequest { old: vec!["old".into()], new: vec!["new".into()], ..DiffRequest::default() };
         let report = Podfit::default().load("old", &stored).load("new", with(tolerations)).ask(request).unwrap();
         assert_eq!(report.findings.iter().any(|finding| finding.rule == "invalid-spec"), is_refused, "{tolerations}");
@@ -238,4 +241,11 @@ fn a_default_toleration_is_no_change_to_a_pod_unless_its_time_is_another() {
         let report = Podfit::default().load("old", old).load("new", with("{key: a}")).ask(request).unwrap();
         assert_eq!(report.changes.len(), changes, "{seconds}");
     }
+}
+
+#[test]
+fn a_resource_name_that_is_yet_to_be_rendered_is_not_judged() {
+    let with = |name: &str| pod("web", &format!("resources: {{limits: {{'{name}': 1}}}}"));
+    assert!(check(with("${VENDOR}.com/gpu")).workloads[0].admitted);
+    assert!(!check(with("VENDOR.com/gpu")).workloads[0].admitted);
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::admission::refusal::{quoted, resource_name};
 use crate::admission::{Cause, totals};
+use crate::manifest::Templating;
 use crate::model::{ContainerRef, Name, PodSpec, Quantity, RESIZABLE, Release, Resources, Section, names};
 use crate::prose::capitalised;
 
@@ -101,6 +102,9 @@ fn request_fault(name: &str, request: Quantity, limit: Option<Quantity>, holder:
 
 /// `validateResourceName`.
 pub(in crate::admission) fn name_faults(name: &str, field: &str, release: Release) -> Vec<Cause> {
+    if Templating::of(name).is_some() {
+        return Vec::new();
+    }
     let mut details = super::qualified_name_faults(name);
     if details.is_empty() && !name.contains('/') && !names::is_standard(name) {
         details.push("must be a standard resource type or fully qualified".to_owned());
@@ -114,6 +118,7 @@ pub(in crate::admission) fn container_name_fault(name: &str, field: &str, releas
     // A quota must be able to name its requests.
     let is_extended = || names::is_extended(name) && super::is_label_key(&format!("requests.{name}"));
     let detail = match () {
+        () if Templating::of(name).is_some() => return None,
         () if !name.contains('/') && !names::is_for_containers(name) => "must be a standard resource for containers",
         () if !names::is_native(name) && !is_extended() => "doesn't follow extended resource name standard",
         () => return None,

@@ -6,6 +6,8 @@ use crate::model::{Name, Requirement, Selector, name_at, names_at};
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
+const TOLERATED_BY_DEFAULT: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Steering {
     /// A node must meet one of them.
@@ -13,6 +15,8 @@ pub(crate) struct Steering {
     /// With their weights.
     pub(crate) preferred: Vec<(i64, NodeTerm)>,
     pub(crate) tolerations: Vec<Toleration>,
+    /// A wider toleration keeps admission from adding one of its two, which the pod does not list itself.
+    pub(crate) forgoes_default_toleration: bool,
     /// The required terms.
     pub(crate) anti_affinity: Vec<PodTerm>,
     /// Those with `DoNotSchedule`.
@@ -95,6 +99,7 @@ impl Steering {
             required: required.map(|it| it.list("nodeSelectorTerms").map(NodeTerm::read).collect()),
             preferred: terms("nodeAffinity", PREFERRED).filter_map(weighted).collect(),
             tolerations: spec.list("tolerations").filter_map(Toleration::read).collect(),
+            forgoes_default_toleration: forgoes_default_toleration(spec),
             anti_affinity: terms("podAntiAffinity", REQUIRED).map(PodTerm::read).collect(),
             spreads: spec.list("topologySpreadConstraints").filter(is_hard).map(Spread::read).collect(),
             host_ports: host_ports(spec),
@@ -102,6 +107,14 @@ impl Steering {
         };
         (steering != Self::default()).then_some(steering)
     }
+}
+
+fn forgoes_default_toleration(spec: Node<'_>) -> bool {
+    let own = || spec.list("tolerations").map(Taint::read);
+    TOLERATED_BY_DEFAULT.into_iter().any(|key| {
+        own().any(|it| ["", key].contains(&it.key.as_str()) && ["", "NoExecute"].contains(&it.effect.as_str()))
+            && !own().any(|it| it.key == key && it.is_tolerated_by_default())
+    })
 }
 
 /// On the host's network, defaulting makes every container port a host port.
@@ -159,8 +172,7 @@ impl Taint {
 
     /// The DefaultTolerationSeconds plugin. Such a node also has the taint with `NoSchedule`, which keeps most pods off.
     pub(crate) fn is_tolerated_by_default(&self) -> bool {
-        self.effect == "NoExecute"
-            && matches!(self.key.as_str(), "node.kubernetes.io/not-ready" | "node.kubernetes.io/unreachable")
+        self.effect == "NoExecute" && TOLERATED_BY_DEFAULT.contains(&self.key.as_str())
     }
 
     pub(crate) fn read(node: Node<'_>) -> Self {
