@@ -65,7 +65,7 @@ impl Meta {
             name: name.unwrap_or_else(|| name_at(node, "generateName")),
             namespace: optional_name_at(node, "namespace"),
             labels: Labels::read(node.get("labels")),
-            annotations: Labels::read(node.get("annotations")),
+            annotations: Labels::read_annotations(node.get("annotations")),
             is_terminating: node.get("deletionTimestamp").is_some(),
             generation: node.integer("generation"),
             owner: controller.and_then(|owner| Some((Kind::named(owner.text("kind")?)?, name_at(owner, "name")))),

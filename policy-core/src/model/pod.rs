@@ -24,7 +24,7 @@ impl Pod {
     pub(crate) fn read(node: Node<'_>) -> Self {
         Self {
             labels: Labels::read(node.at(&["metadata", "labels"])),
-            annotations: Labels::read(node.at(&["metadata", "annotations"])),
+            annotations: Labels::read_annotations(node.at(&["metadata", "annotations"])),
             spec: Rc::new(node.get("spec").map(PodSpec::read).unwrap_or_default()),
             status: node.get("status").and_then(PodStatus::read).map(Rc::new),
         }

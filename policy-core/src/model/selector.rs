@@ -15,15 +15,21 @@ impl Labels {
     const LONGEST_IGNORE: usize = 4096;
 
     pub(crate) fn read(node: Option<Node<'_>>) -> Self {
+        Self::read_where(node, |_, _| true)
+    }
+
+    pub(crate) fn read_annotations(node: Option<Node<'_>>) -> Self {
+        Self::read_where(node, |key, value| {
+            value.len() <= Self::LONGEST_VALUE
+                || (key == policy_api::IGNORE_ANNOTATION && value.len() <= Self::LONGEST_IGNORE)
+        })
+    }
+
+    fn read_where(node: Option<Node<'_>>, is_kept: fn(&str, &str) -> bool) -> Self {
         let entries =
             node.into_iter().flat_map(Node::entries).map(|(key, value)| (key, value.as_str().unwrap_or_default()));
-        let mut entries: Vec<(Name, Name)> = entries
-            .filter(|(key, value)| {
-                value.len() <= Self::LONGEST_VALUE
-                    || (*key == policy_api::IGNORE_ANNOTATION && value.len() <= Self::LONGEST_IGNORE)
-            })
-            .map(|(key, value)| (key.into(), value.into()))
-            .collect();
+        let mut entries: Vec<(Name, Name)> =
+            entries.filter(|(key, value)| is_kept(key, value)).map(|(key, value)| (key.into(), value.into())).collect();
         entries.sort_unstable();
         Self(entries.into())
     }

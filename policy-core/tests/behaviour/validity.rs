@@ -249,3 +249,10 @@ fn a_resource_name_that_is_yet_to_be_rendered_is_not_judged() {
     assert!(check(with("${VENDOR}.com/gpu")).workloads[0].admitted);
     assert!(!check(with("VENDOR.com/gpu")).workloads[0].admitted);
 }
+
+#[test]
+fn a_term_of_a_selector_counts_however_long_its_value_is() {
+    let selector = format!("matchLabels: {{app: web, tier: {}}}", "x".repeat(300));
+    let text = controller("Deployment", "web", "", "").replace("matchLabels: {app: web}", &selector);
+    assert!(!check(text).workloads[0].admitted);
+}
