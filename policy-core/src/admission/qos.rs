@@ -17,18 +17,22 @@ pub(crate) fn compute(spec: &PodSpec, release: Release) -> QosClass {
     let containers =
         spec.all_containers().filter(|_| pod_level.is_none()).map(|container| &container.container.resources);
     let holders = pod_level.into_iter().chain(containers);
-    let sum = |section: Section, resource| {
-        holders.clone().filter_map(|holder| holder[section].positive(resource)).fold(Quantity::default(), |a, b| a + b)
-    };
-
-    if RESIZABLE.iter().all(|resource| Section::BOTH.iter().all(|section| sum(*section, resource).is_zero())) {
-        return QosClass::BestEffort;
+    let (mut has_any, mut is_guaranteed) = (false, true);
+    for resource in RESIZABLE {
+        let [mut requested, mut limited] = [Quantity::default(); 2];
+        for holder in holders.clone() {
+            let limit = holder.limits.positive(resource);
+            requested = holder.requests.positive(resource).map_or(requested, |request| requested + request);
+            limited = limit.map_or(limited, |limit| limited + limit);
+            is_guaranteed &= limit.is_some();
+        }
+        has_any |= !(requested.is_zero() && limited.is_zero());
+        is_guaranteed &= requested == limited;
+        if has_any && !is_guaranteed {
+            return QosClass::Burstable;
+        }
     }
-    let is_guaranteed = |resource: &&'static str| {
-        holders.clone().all(|holder| holder.limits.positive(resource).is_some())
-            && sum(Section::Requests, resource) == sum(Section::Limits, resource)
-    };
-    if RESIZABLE.iter().all(is_guaranteed) { QosClass::Guaranteed } else { QosClass::Burstable }
+    if has_any { QosClass::Guaranteed } else { QosClass::BestEffort }
 }
 
 /// `GetPodQOS`: a stored pod keeps the class that it was given.

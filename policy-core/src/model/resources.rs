@@ -38,13 +38,19 @@ impl ResourceList {
     }
 
     fn find(&self, name: &str) -> Result<usize, usize> {
-        const SCANNED: usize = 4;
-        let early = self.names().take(SCANNED).position(|known| same(known, name));
-        early.map_or_else(|| self.0.binary_search_by(|(known, _)| known.as_str().cmp(name)), Ok)
+        self.position(name).ok_or_else(|| self.0.partition_point(|(known, _)| known.as_str() < name))
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        const SCANNED: usize = 6;
+        if self.0.len() <= SCANNED {
+            return self.names().position(|known| same(known, name));
+        }
+        self.0.binary_search_by(|(known, _)| known.as_str().cmp(name)).ok()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<Quantity> {
-        self.find(name).ok().map(|index| self.0[index].1)
+        self.position(name).map(|index| self.0[index].1)
     }
 
     /// As QoS and the kubelet see it, for whom zero is the same as absent.
@@ -53,7 +59,7 @@ impl ResourceList {
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
-        self.find(name).is_ok()
+        self.position(name).is_some()
     }
 
     pub(crate) fn set(&mut self, name: &str, quantity: Quantity) {
@@ -81,6 +87,9 @@ impl ResourceList {
     }
 
     pub(crate) fn add(&mut self, other: &Self) {
+        if self.is_empty() {
+            return self.0.clone_from(&other.0);
+        }
         other.iter().for_each(|(name, quantity)| self.combine(name, quantity, |own| own + quantity));
     }
 

@@ -11,6 +11,7 @@ use super::draft::Draft;
 use super::owners::Owners;
 use super::silencer::{Sifted, Silencer};
 use super::{Rule, unused_suppression};
+use crate::admission::rollout::{Squeeze, squeeze};
 use crate::admission::{Applied, Cause, Step};
 use crate::capacity::Survey;
 use crate::manifest::{Piece, Place, Problem, locate_all};
@@ -23,6 +24,7 @@ pub(super) struct Findings<'a> {
     cluster: &'a Cluster,
     survey: OnceCell<Result<Rc<Survey<'a>>, Unanswerable>>,
     autoscaled: Rc<Autoscaled<'a>>,
+    squeezes: OnceCell<Rc<[(&'a Row, Squeeze<'a>)]>>,
     /// The rule that is running.
     pub(super) rule: &'static Rule,
     drafts: Vec<Draft>,
@@ -43,6 +45,13 @@ impl<'a> Findings<'a> {
         self.survey.get_or_init(|| Survey::new(self.applied).map(Rc::new)).as_ref().ok().cloned()
     }
 
+    /// The workloads whose next rollout a quota holds up.
+    pub(super) fn squeezes(&self) -> Rc<[(&'a Row, Squeeze<'a>)]> {
+        let applied = self.applied;
+        let all = || applied.rows().filter_map(|(row, fate)| Some((row, squeeze(applied, row, fate)?))).collect();
+        Rc::clone(self.squeezes.get_or_init(all))
+    }
+
     /// Why an input that should have a survey has none.
     pub(super) fn unsurveyed(&self) -> Option<String> {
         self.survey();
@@ -59,6 +68,7 @@ impl<'a> Findings<'a> {
             cluster: &applied.cluster,
             survey: OnceCell::new(),
             autoscaled: Autoscaled::new(applied),
+            squeezes: OnceCell::new(),
             rule: &super::ALL[0],
             drafts: Vec::new(),
             assumptions: Vec::new(),

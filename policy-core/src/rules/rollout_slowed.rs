@@ -1,6 +1,5 @@
 use super::Findings;
 use crate::admission::Applied;
-use crate::admission::rollout;
 use crate::prose::counted;
 
 rule! {
@@ -32,12 +31,8 @@ rule! {
     "rollout-slowed", Info
 }
 
-fn check(applied: &Applied, findings: &mut Findings<'_>) {
-    for (row, squeeze) in applied
-        .rows()
-        .filter_map(|(row, fate)| Some((row, rollout::squeeze(applied, row, fate)?)))
-        .filter(|(_, squeeze)| !squeeze.stalls)
-    {
+fn check(_: &Applied, findings: &mut Findings<'_>) {
+    for (row, squeeze) in findings.squeezes().iter().filter(|(_, squeeze)| !squeeze.stalls) {
         let head = row.head();
         findings
             .add(head.field(squeeze.field()), format!("The next rollout of {head} will be slowed by a quota"))

@@ -1,6 +1,5 @@
 use super::Findings;
 use crate::admission::Applied;
-use crate::admission::rollout;
 use crate::model::{Kind, Surge};
 use crate::prose::counted;
 
@@ -34,12 +33,8 @@ rule! {
     "rollout-stalls", Warning
 }
 
-fn check(applied: &Applied, findings: &mut Findings<'_>) {
-    for (row, squeeze) in applied
-        .rows()
-        .filter_map(|(row, fate)| Some((row, rollout::squeeze(applied, row, fate)?)))
-        .filter(|(_, squeeze)| squeeze.stalls)
-    {
+fn check(_: &Applied, findings: &mut Findings<'_>) {
+    for (row, squeeze) in findings.squeezes().iter().filter(|(_, squeeze)| squeeze.stalls) {
         let (head, path) = (row.head(), squeeze.field());
         let draft = findings.add(head.field(path), format!("The next rollout of {head} will stall"));
         if squeeze.tightest.is_overdrawn() {
