@@ -87,7 +87,8 @@ impl Cause {
     }
 
     pub(crate) fn invalid(field: impl Into<String>, value: impl Display, detail: impl Display) -> Self {
-        Self::of_field(field, format!("Invalid value: {value}: {detail}"))
+        let detail = detail.to_string();
+        Self::of_field(field, format!("Invalid value: {value}{}{detail}", if detail.is_empty() { "" } else { ": " }))
     }
 
     pub(crate) fn forbidden(field: impl Into<String>, detail: impl Display) -> Self {

@@ -38,7 +38,7 @@ pub(crate) fn causes(kind: Kind, old: &Workload, new: &Workload, edits: &[Edited
     match (kind, old.update) {
         (_, Update::Anew) => Vec::new(),
         _ if new.update == Update::Anew => Vec::new(),
-        (Kind::Pod, _) => Vec::from_iter(pod(old, new, edits)),
+        (Kind::Pod, _) => pod(old, new, edits),
         (Kind::Job, Update::Immutable { is_suspended, is_indexed }) => {
             let is_frozen = |edit: &Edited<'_>| {
                 edit.is_under("spec.template") && !(is_suspended && may_change_while_suspended(*edit, release))
@@ -80,37 +80,54 @@ fn tolerations(spec: &PodSpec) -> FxHashSet<&Toleration> {
 }
 
 /// `ValidatePodUpdate`.
-fn pod(old: &Workload, new: &Workload, edits: &[Edited<'_>]) -> Option<Cause> {
+fn pod(old: &Workload, new: &Workload, edits: &[Edited<'_>]) -> Vec<Cause> {
+    let (before, after) = (&old.pod.spec, &new.pod.spec);
+    let counts = [
+        ("spec.containers", before.containers.len() != after.containers.len()),
+        ("spec.initContainers", before.init_containers.len() != after.init_containers.len()),
+    ];
+    // The server looks no further than this.
+    if let Some((path, _)) = counts.into_iter().find(|(_, differs)| *differs) {
+        return vec![frozen(Cause::forbidden(path, "pod updates may not add or remove containers"), path)];
+    }
+    let is_retolerated = edits.iter().any(|edit| edit.is_under("spec.tolerations"));
+    lost_toleration(before, after).filter(|_| is_retolerated).into_iter().chain(frozen_field(edits)).collect()
+}
+
+/// `validateOnlyAddedTolerations`.
+fn lost_toleration(old: &PodSpec, new: &PodSpec) -> Option<Cause> {
+    let forgoes_default = |it: &PodSpec| it.steering.as_ref().is_some_and(|it| it.forgoes_default_toleration);
+    let why = match () {
+        () if !tolerations(old).is_subset(&tolerations(new)) => "A pod's tolerations can only be added to.",
+        () if forgoes_default(new) && !forgoes_default(old) => {
+            "The new toleration takes the place of one that admission gave the pod, for a node that is not ready or \
+             unreachable."
+        }
+        () => return None,
+    };
+    let detail = "existing toleration can not be modified except its tolerationSeconds";
+    Some(Cause::forbidden("spec.tolerations", detail).why(why).fix("Delete the pod before applying this."))
+}
+
+fn frozen(cause: Cause, path: &str) -> Cause {
+    cause.why(format!("{path} cannot change once the pod exists.")).fix("Delete the pod before applying this.")
+}
+
+fn frozen_field(edits: &[Edited<'_>]) -> Option<Cause> {
     const MESSAGE: &str = "pod updates may not change fields other than `spec.containers[*].image`,\
         `spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing \
         tolerations),`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)";
-    let forgoes_default = |it: &Workload| it.pod.spec.steering.as_ref().is_some_and(|it| it.forgoes_default_toleration);
-    let only_adds_tolerations = tolerations(&old.pod.spec).is_subset(&tolerations(&new.pod.spec))
-        && (forgoes_default(old) || !forgoes_default(new));
     let is_mutable = |edit: &&Edited<'_>| match edit.route {
         "spec.containers.image" | "spec.initContainers.image" | "spec.activeDeadlineSeconds" => true,
-        _ if edit.is_under("spec.tolerations") => only_adds_tolerations,
         "spec.schedulingGates" => !edit.is_addition,
-        _ => false,
+        _ => edit.is_under("spec.tolerations"),
     };
-    let frozen = edits.iter().find(|edit| !is_mutable(edit))?;
-    let (before, after) = (&old.pod.spec, &new.pod.spec);
-    let cause = match frozen.route {
-        "spec.containers" if before.containers.len() != after.containers.len() => {
-            Cause::forbidden(frozen.route, "pod updates may not add or remove containers")
-        }
-        "spec.initContainers" if before.init_containers.len() != after.init_containers.len() => {
-            Cause::forbidden(frozen.route, "pod updates may not add or remove containers")
-        }
-        _ => Cause::forbidden("spec", MESSAGE),
-    };
-    Some(if frozen.is_size("spec") {
+    let (edit, cause) = (edits.iter().find(|edit| !is_mutable(edit))?, Cause::forbidden("spec", MESSAGE));
+    Some(if edit.is_size("spec") {
         cause
             .why("A pod's requests and limits change only through pods/resize, which apply does not use.")
             .fix("Resize the pod in place first, or delete it before applying this.")
     } else {
-        cause
-            .why(format!("{} cannot change once the pod exists.", frozen.route))
-            .fix("Delete the pod before applying this.")
+        frozen(cause, edit.route)
     })
 }

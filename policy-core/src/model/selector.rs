@@ -112,6 +112,12 @@ impl Selector {
         self.labels.iter().map(|(key, _)| key).chain(self.expressions.iter().map(|rule| rule.key.as_str()))
     }
 
+    /// The labels that all it matches must have.
+    pub(crate) fn certain_labels(&self) -> impl Iterator<Item = (&str, &str)> {
+        let single = self.expressions.iter().filter(|rule| rule.operator == "In" && rule.values.len() == 1);
+        self.labels.iter().chain(single.map(|rule| (rule.key.as_str(), rule.values[0].as_str())))
+    }
+
     pub(crate) fn matches(&self, labels: &Labels) -> bool {
         labels.includes(&self.labels) && self.expressions.iter().all(|rule| rule.accepts(labels.get(&rule.key)))
     }

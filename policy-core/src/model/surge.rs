@@ -5,6 +5,8 @@ use super::pod_count::PodCount::{self, Percent, Pods};
 use super::pod_count::Rounding;
 use crate::manifest::Node;
 
+const BLUE_GREEN: &str = "spec.strategy.blueGreen";
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Surge {
     max_surge: PodCount,
@@ -28,7 +30,7 @@ impl Surge {
                 (["updateStrategy", "rollingUpdate"], "spec.updateStrategy.rollingUpdate", Pods(0), Pods(1))
             }
             Kind::Rollout if spec.at(&["strategy", "blueGreen"]).is_some() => {
-                return Some(Self::whole_set("spec.strategy.blueGreen"));
+                return Some(Self::whole_set(BLUE_GREEN));
             }
             Kind::Rollout => match spec.at(&["strategy", "canary"])? {
                 canary if canary.get("trafficRouting").is_some() && !canary.flag("dynamicStableScale") => {
@@ -56,6 +58,10 @@ impl Surge {
             needs_whole_set: true,
             path,
         }
+    }
+
+    pub(super) fn is_blue_green(self) -> bool {
+        self.path == BLUE_GREEN
     }
 
     /// Whether no old pod goes until every new one is up.

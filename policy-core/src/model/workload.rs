@@ -79,7 +79,9 @@ impl Workload {
             strategy: strategy.map(Box::new),
             scales_down_target: matches!(scale_down, Some("onsuccess" | "progressively")),
             selector: match kind {
-                Kind::ReplicationController if selector.is_some() => Some(super::Labels::read(selector).into()),
+                Kind::ReplicationController if selector.is_some_and(|it| it.entries().len() > 0) => {
+                    Some(super::Labels::read(selector).into())
+                }
                 Kind::ReplicationController => Some(pod.labels.clone().into()),
                 _ => selector.map(Selector::read),
             },
@@ -96,6 +98,10 @@ impl Workload {
     /// Whether it comes from a cluster.
     pub(crate) fn is_dumped(&self) -> bool {
         self.progress.is_some() || self.pod.status.is_some()
+    }
+
+    pub(crate) fn is_blue_green(&self) -> bool {
+        self.surge.is_some_and(Surge::is_blue_green)
     }
 
     /// How many pods its status stands for.

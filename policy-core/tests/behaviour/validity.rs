@@ -208,6 +208,31 @@ fn a_selector_may_not_be_empty() {
 }
 
 #[test]
+fn a_malformed_selector_is_refused_as_such_and_not_as_a_mismatch() {
+    let values = "values: Required value: must be specified when `operator` is 'In' or 'NotIn'";
+    let none = "values: Forbidden: may not be specified when `operator` is 'Exists' or 'DoesNotExist'";
+    for (term, fault) in [
+        (r#"{"key":"app","operator":"Is"}"#, r#"operator: Invalid value: "Is": not a valid selector operator"#),
+        (r#"{"key":"app","operator":"In"}"#, values),
+        (r#"{"key":"tier","operator":"NotIn"}"#, values),
+        (r#"{"key":"app","operator":"Exists","values":["web"]}"#, none),
+    ] {
+        let own = format!("spec.selector.matchExpressions[0].{fault}");
+        let whole =
+            format!(r#"spec.selector: Invalid value: {{"matchLabels":{{"app":"web"}},"matchExpressions":[{term}]}}"#);
+        for (kind, messages) in [
+            ("Deployment", vec![own.clone(), format!("{whole}: invalid label selector")]),
+            ("StatefulSet", vec![own.clone(), whole]),
+            ("DaemonSet", vec![own]),
+        ] {
+            let selector = format!("matchLabels: {{app: web}}, matchExpressions: [{term}]");
+            let text = controller(kind, "web", "", "").replace("matchLabels: {app: web}", &selector);
+            assert_eq!(check(&text).workloads[0].messages, messages);
+        }
+    }
+}
+
+#[test]
 fn before_1_34_a_stateful_set_is_accepted_and_its_invalid_pods_are_refused() {
     let text = controller("StatefulSet", "db", "", "resources: {requests: {cpu: 2}, limits: {cpu: 1}}");
     for (version, rule) in [("1.33", "invalid-pods"), ("1.34", "invalid-spec")] {
@@ -224,10 +249,14 @@ fn an_update_of_a_pod_must_keep_its_tolerations_but_for_the_default_ones() {
         ("{key: b}, {key: a}", false),
         ("{key: b}, {key: c}, {key: d}", true),
         ("{key: a}, {operator: Exists}", true),
+        ("{key: a}, {key: node.kubernetes.io/not-ready, effect: NoExecute, tolerationSeconds: 60}", true),
     ] {
         let request = DiffRequest { old: vec!["old".into()], new: vec!["new".into()], ..DiffRequest::default() };
         let report = Podfit::default().load("old", &stored).load("new", with(tolerations)).ask(request).unwrap();
-        assert_eq!(report.findings.iter().any(|finding| finding.rule == "invalid-spec"), is_refused, "{tolerations}");
+        let message =
+            "spec.tolerations: Forbidden: existing toleration can not be modified except its tolerationSeconds";
+        let refusals: Vec<_> = report.findings.iter().map(|finding| finding.message.ends_with(message)).collect();
+        assert_eq!(refusals, Vec::from_iter(is_refused.then_some(true)), "{tolerations}");
     }
 }
 
@@ -248,6 +277,16 @@ fn a_resource_name_that_is_yet_to_be_rendered_is_not_judged() {
     let with = |name: &str| pod("web", &format!("resources: {{limits: {{'{name}': 1}}}}"));
     assert!(check(with("${VENDOR}.com/gpu")).workloads[0].admitted);
     assert!(!check(with("VENDOR.com/gpu")).workloads[0].admitted);
+    assert_refused(&quota("'requests.${GPU}': 1"), &[]);
+    let of_pod = pod("web", "").replace("containers:", "resources: {limits: {'${KIND}': 1}}, containers:");
+    assert!(check(of_pod).workloads[0].admitted);
+}
+
+#[test]
+fn an_empty_selector_of_a_replication_controller_is_its_template_s_labels() {
+    let own = controller("ReplicationController", "web", "", "").replace("{matchLabels: {app: web}}", "{}");
+    let hpa = crate::hpa::hpa("").replace("apps/v1, kind: Deployment", "v1, kind: ReplicationController");
+    assert_ne!(crate::hpa::sync(&(own + &hpa), "cpu=500m").conditions["ScalingActive"], "InvalidSelector");
 }
 
 #[test]

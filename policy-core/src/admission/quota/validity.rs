@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::admission::refusal::{quoted, resource_name};
 use crate::admission::{Cause, validation};
+use crate::manifest::Templating;
 use crate::model::{Name, RESIZABLE, Release, Requirement, ResourceQuota, names};
 use crate::prose::choose;
 
@@ -27,8 +28,9 @@ pub(crate) fn faults(quota: &ResourceQuota, release: Release) -> Vec<Cause> {
     let mut causes = Vec::new();
     for (name, value) in quota.hard.iter() {
         let field = format!("spec.hard[{name}]");
-        let for_quota = (!name.contains('/') && (name == "storage" || !names::is_standard(name)))
-            .then(|| Cause::invalid(&field, resource_name(name, release), "must be a standard resource for quota"));
+        let for_quota =
+            (!name.contains('/') && (name == "storage" || !names::is_standard(name)) && Templating::of(name).is_none())
+                .then(|| Cause::invalid(&field, resource_name(name, release), "must be a standard resource for quota"));
         let misnamed = validation::name_faults(name, &field, release).into_iter().chain(for_quota);
         causes.extend(misnamed.map(|cause| {
             cause

@@ -34,37 +34,11 @@ pub(crate) fn controller(workload: &Object<Workload>, release: Release) -> Vec<C
         of_template
             .push(cause.why(format!("The pods of a {kind} cannot have a deadline.")).fix("Remove it, or use a Job."));
     }
-    if workload.head.filled_in.is_none()
-        && workload.selector.as_ref().is_some_and(|selector| !selector.matches(&workload.pod.labels))
-    {
-        let labels: serde_json::Value = workload.pod.labels.iter().collect();
-        let shown = if workload.pod.labels.iter().next().is_none() { serde_json::Value::Null } else { labels };
-        let cause = Cause::invalid("metadata.labels", shown, "`selector` does not match template `labels`");
-        let cause = cause
-            .why(format!("The {kind} would not recognise its own pods."))
-            .fix("Give the template every label that the selector asks for.");
-        // A Job's controller adds the labels that its generated selector needs.
-        of_template.extend((!kind.runs_to_completion()).then_some(cause));
-    }
 
     let negative = workload.negative_counts.iter().map(|(field, count)| super::strategy::negative(field, count));
-    let own =
-        misnamed.into_iter().chain(negative).chain(empty_selector(workload)).chain(super::strategy::faults(workload));
+    let of_spec = super::selector::faults(workload).into_iter().chain(super::strategy::faults(workload));
+    let own = misnamed.into_iter().chain(negative).chain(of_spec);
     own.chain(of_template.into_iter().map(|cause| cause.in_template(kind))).collect()
-}
-
-fn empty_selector(workload: &Object<Workload>) -> Option<Cause> {
-    let named = match workload.head.kind {
-        Kind::Deployment | Kind::ReplicaSet => "deployment",
-        Kind::DaemonSet => "daemonset",
-        Kind::StatefulSet => "statefulset",
-        _ => return None,
-    };
-    (workload.head.filled_in.is_none() && workload.selector.as_ref()?.is_empty()).then(|| {
-        Cause::invalid("spec.selector", "{}", format!("empty selector is invalid for {named}"))
-            .why("It would select every pod of the namespace.")
-            .fix("Put the template's labels under matchLabels.")
-    })
 }
 
 fn restart_policy(kind: Kind, policy: &str) -> Option<Cause> {

@@ -4,6 +4,7 @@ mod containers;
 mod controller;
 mod names;
 mod resources;
+mod selector;
 mod strategy;
 
 pub(super) use controller::controller;

@@ -130,6 +130,7 @@ fn holder_name_faults(name: &str, holder: Holder<'_>, field: &str, release: Rele
     let general = name_faults(name, field, release);
     let shown = resource_name(name, release);
     let specific = match holder {
+        _ if Templating::of(name).is_some() => None,
         Holder::Pod if general.is_empty() && !names::is_pod_level(name) => Some(
             Cause::unsupported(field, shown, &["cpu", "hugepages-", "memory"])
                 .why("Only cpu, memory and huge pages can be set for the pod as a whole.")

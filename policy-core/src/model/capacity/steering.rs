@@ -110,10 +110,10 @@ impl Steering {
 }
 
 fn forgoes_default_toleration(spec: Node<'_>) -> bool {
-    let own = || spec.list("tolerations").map(Taint::read);
+    let own = || spec.list("tolerations").map(|it| (Taint::read(it), it.text("operator")));
     TOLERATED_BY_DEFAULT.into_iter().any(|key| {
-        own().any(|it| ["", key].contains(&it.key.as_str()) && ["", "NoExecute"].contains(&it.effect.as_str()))
-            && !own().any(|it| it.key == key && it.is_tolerated_by_default())
+        own().any(|(it, _)| ["", key].contains(&it.key.as_str()) && ["", "NoExecute"].contains(&it.effect.as_str()))
+            && !own().any(|(it, operator)| it.key == key && it.is_tolerated_by_default() && operator == Some("Exists"))
     })
 }
 
