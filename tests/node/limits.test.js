@@ -162,6 +162,13 @@ test("a node's layout", () => {
   assertRefused([...numa, "--memory-per-numa-node", "65Ti"], /up to 64Ti/);
 });
 
+test("pods that autoscalers select", () => {
+  const rivals = many(Math.sqrt(LIMITS.SELECTED_PODS) + 1, (index) =>
+    (deployment(1) + hpa(10)).replaceAll('"name":"web"', `"name":"web-${index}"`),
+  );
+  assertRefused(["hpa", "-f", file(rivals.join(""))], /more than 10000000 pods/);
+});
+
 test("traces", () => {
   const sparse = file("time,cpu\n");
   truncateSync(sparse, 64 * LIMITS.TRACE_BYTES);

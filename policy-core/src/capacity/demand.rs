@@ -7,9 +7,9 @@ use super::kin::KinId;
 use super::{Route, World};
 use crate::admission::quota::Bill;
 use crate::admission::{Applied, Refusal, Step};
-use crate::autoscale::keda::Keda;
+use crate::autoscale::keda;
 use crate::limits;
-use crate::model::{Kind, Object, Row, ScaledObject};
+use crate::model::{Kind, Row};
 
 /// The replica counts of the workloads that the input's nodes are for.
 #[derive(Clone)]
@@ -99,17 +99,15 @@ impl Demand {
 /// Its count, once its HPA or KEDA has brought that into its range. An HPA leaves a count of zero alone.
 pub(crate) fn scaled_replicas(kin: KinId, applied: &Applied) -> u32 {
     let (row, replicas) = (&applied.cluster.rows[kin], applied.fates[kin].replicas);
+    let scaled_objects = applied.cluster.scaled_objects_of(row);
+    if let Some(held) = scaled_objects.iter().find_map(|scaled| u32::try_from(keda::paused_replicas(scaled)?).ok()) {
+        return held;
+    }
     let of_hpas = applied.cluster.hpas_of(row).iter().filter_map(|hpa| hpa.spec.min_replicas).filter(|_| replicas > 0);
-    let of_keda = applied.cluster.scaled_objects_of(row).iter().filter_map(|scaled| keda_minimum(scaled, replicas));
+    let of_keda = scaled_objects.iter().filter_map(|scaled| keda::minimum(scaled, replicas));
     let least = of_hpas.chain(of_keda).filter_map(|least| u32::try_from(least).ok());
     let raised = least.fold(replicas, u32::max);
     raised.min(most_replicas(row, applied).filter(|most| *most > 0).unwrap_or(u32::MAX))
-}
-
-/// KEDA also raises a count of zero, unless the workload may idle.
-fn keda_minimum(scaled: &Object<ScaledObject>, replicas: u32) -> Option<i32> {
-    let least = scaled.min_replica_count.filter(|_| replicas > 0 || scaled.idle_replica_count.is_none())?;
-    Keda::new(scaled, 0).is_ok_and(|keda| !keda.is_paused()).then_some(least)
 }
 
 /// The maximum of its HPA or ScaledObject.

@@ -1,7 +1,7 @@
 //! Which workloads count each other's pods, for anti-affinity, host ports and topology spread.
 
 use policy_api::Unanswerable;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gke::labels::{HOSTNAME, ZONES};
 use super::kin::{Kin, KinId};
@@ -77,8 +77,15 @@ struct Index<'a> {
     all: Vec<KinId>,
     by_label: FxHashMap<(&'a str, &'a str), Vec<KinId>>,
     by_namespace: FxHashMap<&'a str, Vec<KinId>>,
-    /// By number and protocol.
-    by_port: FxHashMap<(i64, &'a str), Vec<(KinId, &'a HostPort)>>,
+    /// By number, protocol and address. No holder is in a list twice.
+    by_port: FxHashMap<(i64, &'a str, Address<'a>), Vec<KinId>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Address<'a> {
+    Whichever,
+    /// Absent for all of the node's.
+    Bound(Option<&'a str>),
 }
 
 pub(super) fn link(kins: &mut [Kin], applied: &Applied) -> Result<(), Unanswerable> {
@@ -101,7 +108,10 @@ pub(super) fn link(kins: &mut [Kin], applied: &Applied) -> Result<(), Unanswerab
             labels[id].iter().for_each(|label| index.by_label.entry(label).or_default().push(id));
             index.by_namespace.entry(applied.cluster.rows[id].namespace.as_str()).or_default().push(id);
             for port in steering(id).into_iter().flat_map(|it| &it.host_ports) {
-                index.by_port.entry((port.number, port.protocol.as_str())).or_default().push((id, port));
+                for address in [Address::Whichever, Address::Bound(port.ip.as_deref())] {
+                    let holders = index.by_port.entry((port.number, port.protocol.as_str(), address)).or_default();
+                    holders.extend((holders.last() != Some(&id)).then_some(id));
+                }
             }
         }
         index
@@ -166,12 +176,15 @@ fn counts_pods(term: &PodTerm, own: &Labels) -> bool {
 impl<'a> Index<'a> {
     /// `HostPortInfo.CheckConflict`. Addresses are compared as text, and only `0.0.0.0` stands for all: `::` does not.
     fn holding(&self, ports: &'a [HostPort]) -> Vec<KinId> {
-        let mut holders = Vec::new();
-        for port in ports {
-            let alike = self.by_port.get(&(port.number, port.protocol.as_str())).into_iter().flatten();
-            let taken = alike.filter(|(_, other)| port.ip.is_none() || other.ip.is_none() || port.ip == other.ip);
-            holders.extend(taken.map(|(holder, _)| *holder));
+        let mut keys = FxHashSet::default();
+        for HostPort { number, protocol, ip } in ports {
+            let addresses = match ip {
+                None => [Address::Whichever; 2],
+                Some(ip) => [Address::Bound(None), Address::Bound(Some(ip.as_str()))],
+            };
+            keys.extend(addresses.map(|address| (*number, protocol.as_str(), address)));
         }
+        let mut holders: Vec<_> = keys.iter().filter_map(|key| self.by_port.get(key)).flatten().copied().collect();
         holders.sort_unstable();
         holders.dedup();
         holders
@@ -180,12 +193,10 @@ impl<'a> Index<'a> {
     fn matching(&self, term: &PodTerm, owner: KinId, labels: &[Labels], applied: &Applied) -> Vec<KinId> {
         let Some(selector) = &term.selector else { return Vec::new() };
         let (rows, no_labels) = (&applied.cluster.rows, Labels::default());
-        let single = selector.expressions.iter().filter(|rule| rule.operator == "In" && rule.values.len() == 1);
-        let certain = selector.labels.iter().chain(single.map(|rule| (rule.key.as_str(), rule.values[0].as_str())));
         let keyed = term.match_label_keys.iter().filter_map(|key| Some((key.as_str(), labels[owner].get(key)?)));
         let is_local = term.namespaces.is_empty() && term.namespace_selector.is_none();
         let local = is_local.then(|| self.by_namespace.get(rows[owner].namespace.as_str()));
-        let holders = certain.chain(keyed).map(|label| self.by_label.get(&label)).chain(local);
+        let holders = selector.certain_labels().chain(keyed).map(|label| self.by_label.get(&label)).chain(local);
         let holders = holders.map(|holders| holders.map_or(&[][..], Vec::as_slice));
         let candidates = holders.min_by_key(|holders| holders.len()).unwrap_or(&self.all);
         let covers = |namespace: &Name| match &term.namespace_selector {

@@ -75,7 +75,8 @@ impl Fleet {
         let by_size = || node.free.lacks(want.requests).map(Misfit::Insufficient);
         let kin = &self.world.kins[want.kin];
         let holds_port = node.daemons.iter().any(|(daemon, _)| kin.neighbours.daemons_on_ports.contains(daemon));
-        kin.needs.misfit(node).or_else(by_size).or(Some(if holds_port { Misfit::HostPort } else { Misfit::Neighbours }))
+        // In the order of the scheduler's filters.
+        kin.needs.misfit(node).or(holds_port.then_some(Misfit::HostPort)).or_else(by_size).or(Some(Misfit::Neighbours))
     }
 
     /// Nothing if it can give a node for one of the pods. With no pods, any node will do.

@@ -57,7 +57,8 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
     let (cluster, index) = (&applied.cluster, LazyCell::new(|| ByLabel::new(applied, &autoscaled)));
     for (horizontal, target) in autoscaled.scaling() {
-        let Some((selector, template)) = target.row.workload.selector.as_ref().zip(target.row.template.as_ref()) else {
+        let Some((selector, template)) = hpa::open_selector(&target.row.workload).zip(target.row.template.as_ref())
+        else {
             continue;
         };
         let is_caught = |other: &&Member<'_>| {

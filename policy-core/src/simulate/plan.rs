@@ -262,6 +262,6 @@ fn autoscalers(subject: &Subject, applied: &Applied, flags: &vpa::Flags) -> Resu
     let own = subject.scaled_object.as_ref().and_then(|scaled| keda::own_hpa(scaled, &applied.cluster));
     let others = subject.hpas.iter().filter(|hpa| own.is_none_or(|own| !own.is(hpa)));
     let stored = others.filter(|hpa| hpa::refusals(hpa, applied.cluster.release).is_empty()).count();
-    let is_ambiguous = stored + usize::from(subject.scaled_object.is_some()) > 1 || subject.rival(applied).is_some();
+    let is_ambiguous = stored + usize::from(subject.scaled_object.is_some()) > 1 || subject.has_rival(applied);
     Ok(Autoscalers { horizontal, is_ambiguous, vpa: subject.vpa.clone() })
 }

@@ -1,6 +1,6 @@
 //! What `podfit hpa` adds to the recorded cases: other inputs, older versions, refusals and the explanation.
 
-use policy_api::{AutoscalerSync, HpaRequest, Options, Unanswerable};
+use policy_api::{AutoscalerSync, HpaRequest, Options, ProblemKind, SimulateRequest, Target, Unanswerable};
 
 use crate::support::{self, Podfit, amounts, check, controller, rules};
 
@@ -181,6 +181,44 @@ fn hpas_of_two_workloads_stop_if_one_selects_the_other_s_pods() {
     assert_eq!(active(2, "web"), ["AmbiguousSelector"; 2]);
     assert_eq!(active(2, "other"), ["ValidMetricFound"; 2]);
     assert_eq!(active(0, "web"), ["ValidMetricFound", "ScalingDisabled"]);
+    let too_large = web(2).replace("cpu: 500m", "cpu: 2")
+        + &support::object("LimitRange", "caps", "spec: {limits: [{type: Container, max: {cpu: 1}}]}");
+    assert_eq!(beside(too_large, 2, "web")[1], "AmbiguousSelector");
+}
+
+/// Whether `check`, `hpa` and `simulate` each say that the HPAs of the Rollout `web` and of `other` stop each other.
+fn stop_each_other(workloads: &str) -> [bool; 3] {
+    let of_rollout = hpa(CPU_50).replace("apps/v1, kind: Deployment", "argoproj.io/v1alpha1, kind: Rollout");
+    let scenario = support::object("Scenario", "s", "spec: {duration: 1h, loads: [{cpu: {base: 4}}]}");
+    let text = [workloads, &of_rollout, &hpa(CPU_50).replace("name: web", "name: other"), &scenario].concat();
+    let hpas = Podfit::with(&text).ask(HpaRequest { usage: amounts("cpu=500m"), ..HpaRequest::default() }).unwrap();
+    let target = Target { name: Some("other".into()), ..Target::default() };
+    let simulated = Podfit::with(&text).ask(SimulateRequest { target, ..SimulateRequest::default() }).unwrap();
+    [
+        check(&text).findings.iter().any(|finding| finding.why.contains("AmbiguousSelector")),
+        hpas.autoscalers.iter().any(|sync| sync.conditions["ScalingActive"] == "AmbiguousSelector"),
+        simulated.runs[0].summary.problems.iter().any(|problem| problem.kind == ProblemKind::HpaNeverMoves),
+    ]
+}
+
+#[test]
+fn a_blue_green_rollout_selects_only_its_own_pods() {
+    let other = web(2).replace("name: web", "name: other").replace("app: web", "app: web, role: worker");
+    let beside = |strategy: &str| {
+        let spec = format!("replicas: 2, strategy: {{{strategy}}}");
+        stop_each_other(&(controller("Rollout", "web", &spec, "resources: {requests: {cpu: 500m}}") + &other))
+    };
+    assert_eq!(beside("canary: {}"), [true; 3]);
+    assert_eq!(beside("blueGreen: {activeService: web}"), [false; 3]);
+}
+
+#[test]
+fn the_pods_of_a_rollout_have_the_labels_of_the_template_that_it_borrows() {
+    let source = web(0).replace("name: web", "name: source").replace("app: web", "app: web, track: canary");
+    let spec = "spec: {replicas: 2, selector: {matchLabels: {app: web, track: canary}}, strategy: {canary: {}}, \
+                workloadRef: {apiVersion: apps/v1, kind: Deployment, name: source}}";
+    let workloads = source + &support::object("Rollout", "web", spec) + &web(2).replace("name: web", "name: other");
+    assert_eq!(stop_each_other(&workloads), [true; 3]);
 }
 
 #[test]

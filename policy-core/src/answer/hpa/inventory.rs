@@ -1,9 +1,14 @@
 //! The input's pods and metrics, indexed so that each autoscaler meets only its own.
 
+use std::cell::Cell;
+
+use policy_api::Unanswerable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::admission::Applied;
-use crate::model::{MetricValue, Object, PodMetrics, Row, Selector, Workload, pod_name};
+use crate::autoscale::hpa;
+use crate::limits;
+use crate::model::{Labels, MetricValue, Object, PodMetrics, Row, Selector, Workload, pod_name};
 
 type Pod = Object<Workload>;
 
@@ -22,20 +27,35 @@ pub(super) enum About<'a> {
 
 /// By namespace and a label of the pod or its template. The empty label lists the whole namespace.
 #[derive(Default)]
-pub(super) struct ByLabel<'a>(FxHashMap<(&'a str, &'a str, &'a str), Vec<&'a Pod>>);
+pub(super) struct ByLabel<'a> {
+    lists: FxHashMap<[&'a str; 3], Vec<(&'a Labels, &'a Pod)>>,
+    /// How many all selectors have matched so far.
+    selected: Cell<usize>,
+}
 
 impl<'a> ByLabel<'a> {
-    fn enter(&mut self, namespace: &'a str, pod: &'a Pod) {
-        for (key, value) in pod.pod.labels.iter().chain([("", "")]) {
-            self.0.entry((namespace, key, value)).or_default().push(pod);
+    fn enter(&mut self, namespace: &'a str, labels: &'a Labels, pod: &'a Pod) {
+        for (key, value) in labels.iter().chain([("", "")]) {
+            self.lists.entry([namespace, key, value]).or_default().push((labels, pod));
         }
     }
 
-    /// All that the selector matches, whoever owns it.
+    /// All that the selector matches, whoever owns it. Nothing past the limit, which `Inventory::require_whole` reports.
     pub(super) fn selected(&self, namespace: &'a str, selector: &'a Selector) -> Vec<&'a Pod> {
-        let lists = selector.labels.iter().chain([("", "")]).map(|(key, value)| self.0.get(&(namespace, key, value)));
+        if self.is_past_limit() {
+            return Vec::new();
+        }
+        let labels = selector.certain_labels().chain([("", "")]);
+        let lists = labels.map(|(key, value)| self.lists.get(&[namespace, key, value]));
         let fewest = lists.map(|list| list.map_or(&[][..], Vec::as_slice)).min_by_key(|list| list.len());
-        fewest.unwrap_or_default().iter().copied().filter(|pod| selector.matches(&pod.pod.labels)).collect()
+        let matched = fewest.unwrap_or_default().iter().filter(|(labels, _)| selector.matches(labels));
+        let pods: Vec<_> = matched.map(|(_, pod)| *pod).collect();
+        self.selected.update(|so_far| so_far + pods.len());
+        pods
+    }
+
+    fn is_past_limit(&self) -> bool {
+        self.selected.get() > limits::SELECTED_PODS
     }
 }
 
@@ -63,10 +83,13 @@ impl<'a> Inventory<'a> {
         for (row, fate) in cluster.rows.iter().zip(&applied.fates).filter(|(row, _)| !row.is_overridden) {
             for pod in row.stored_pods() {
                 stored.extend([Some(row.namespace.as_str()), None].map(|namespace| (namespace, pod.name().as_str())));
-                inventory.pods.enter(&row.namespace, pod);
+                inventory.pods.enter(&row.namespace, &pod.pod.labels, pod);
             }
-            if row.workload.selector.is_some() && row.pods.is_empty() && fate.admitted > 0 {
-                inventory.templates.enter(&row.namespace, &row.workload);
+            if let Some(labels) = hpa::pod_labels(row, fate)
+                && row.workload.selector.is_some()
+                && row.pods.is_empty()
+            {
+                inventory.templates.enter(&row.namespace, labels, &row.workload);
             }
         }
         for metrics in cluster.metrics.values() {
@@ -87,6 +110,16 @@ impl<'a> Inventory<'a> {
         inventory.external_names.sort_unstable();
         inventory.external_names.dedup();
         inventory
+    }
+
+    pub(super) fn require_whole(&self) -> Result<(), Unanswerable> {
+        if self.pods.is_past_limit() || self.templates.is_past_limit() {
+            let most = limits::SELECTED_PODS;
+            return Err(Unanswerable::new(format!(
+                "the autoscalers' selectors together match more than {most} pods, which is the limit"
+            )));
+        }
+        Ok(())
     }
 
     fn enter(&mut self, metric: &'a MetricValue) {

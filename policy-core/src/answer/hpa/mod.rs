@@ -37,7 +37,9 @@ pub(super) fn answer(applied: &Applied, request: &HpaRequest) -> Result<HpaRepor
     let inventory = Inventory::new(applied);
     let known_time = cluster.now.map(Timestamp::seconds).or(inventory.latest);
     let now = known_time.unwrap_or(LONG_AFTER);
-    let subjects = chosen(subject::all(applied, &inventory, now), applied, request.name.as_deref())?;
+    let subjects = subject::all(applied, &inventory, now);
+    inventory.require_whole()?;
+    let subjects = chosen(subjects, applied, request.name.as_deref())?;
 
     let metrics = |subject: &Subject<'_>| 0..subject.spec.as_ref().map_or(0, |spec| spec.metrics.len());
     let names: Vec<_> =

@@ -85,10 +85,9 @@ impl<'a> Subject<'a> {
     fn new(head: &'a Head, target: &'a CrossVersionRef, applied: &'a Applied, inventory: &Inventory<'a>) -> Self {
         let index = applied.cluster.target_index(head, target).filter(|_| hpa::why_no_scale(target).is_none());
         let row = index.map(|index| &applied.cluster.rows[index]);
-        let selector = row.and_then(|row| row.workload.selector.as_ref());
-        let pods = row.map(|row| {
-            selector
-                .map_or_else(|| row.pods.iter().collect(), |selector| inventory.pods.selected(&row.namespace, selector))
+        let pods = row.map(|row| match hpa::open_selector(&row.workload) {
+            Some(selector) => inventory.pods.selected(&row.namespace, selector),
+            None => row.pods.iter().collect(),
         });
         Self {
             head,
@@ -109,9 +108,8 @@ impl<'a> Subject<'a> {
         let has_hpa = self.refusals.is_empty() && !self.keda.as_ref().is_some_and(|(_, keda)| keda.is_paused());
         let (row, fate) = (&applied.cluster.rows[self.row?], &applied.fates[self.row?]);
         let target = &row.workload;
-        // At zero replicas the controller stops before it reads the selector.
-        let selector = target.selector.iter().filter(|_| fate.admitted > 0);
-        let templates = selector.flat_map(|it| inventory.templates.selected(&row.namespace, it));
+        let selector = hpa::selector_in_use(row, fate);
+        let templates = selector.into_iter().flat_map(|it| inventory.templates.selected(&row.namespace, it));
         let others = templates.filter(|other| !other.is(target));
         Some(Selection { target, matched: self.pods.iter().copied().chain(others).collect(), has_hpa })
     }

@@ -20,7 +20,7 @@ pub(crate) use conditions::{AbleToScale, Conditions, Failure, ScalingActive, Sca
 pub(crate) use controller::{Controller, Scale, Sync};
 pub(crate) use defaults::defaulted;
 pub(crate) use limits::Rate;
-pub(crate) use selection::{Selection, selector_faults, share_pods};
+pub(crate) use selection::{Selection, open_selector, pod_labels, selector_faults, selector_in_use, share_pods};
 pub(crate) use settings::Settings;
 pub(crate) use source::{MetricSource, Phase, PodGroup, Readiness, Sample, pod_request};
 pub(crate) use stored::{is_running_and_ready, why_no_scale};

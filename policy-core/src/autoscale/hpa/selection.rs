@@ -5,7 +5,33 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::ScalingActive;
-use crate::model::{Head, Object, Selector, Workload};
+use crate::admission::{Fate, Step};
+use crate::model::{Head, Labels, Object, Row, Selector, Workload};
+
+/// The selector of a target's scale, if it can match what is not the target's own. A blue-green Rollout gives that of
+/// its active ReplicaSet, which also asks for the hash of its template.
+pub(crate) fn open_selector(target: &Workload) -> Option<&Selector> {
+    target.selector.as_ref().filter(|_| !target.is_blue_green())
+}
+
+/// The same, once the controller comes to read it: the target exists, and wants pods, whether or not it gets them.
+pub(crate) fn selector_in_use<'a>(row: &'a Row, fate: &Fate) -> Option<&'a Selector> {
+    let exists = fate.refusal.as_ref().is_none_or(|refusal| refusal.step > Step::Template);
+    open_selector(&row.workload).filter(|selector| exists && fate.replicas > 0 && !selector.is_empty())
+}
+
+/// Those of a row's pods, if it has any.
+pub(crate) fn pod_labels<'a>(row: &'a Row, fate: &Fate) -> Option<&'a Labels> {
+    row.template.as_ref().map(|template| &template.pod.labels).filter(|_| fate.admitted > 0 && !row.is_overridden)
+}
+
+/// Whether the HPAs of two targets would stop each other once the first has pods, going by the targets' templates.
+pub(crate) fn share_pods(own: &Row, other: &Row, fate: &Fate) -> bool {
+    let own_selector = open_selector(&own.workload).filter(|selector| !selector.is_empty());
+    let own_labels = own.template.as_ref().map(|template| &template.pod.labels);
+    let pairs = [own_selector.zip(pod_labels(other, fate)), selector_in_use(other, fate).zip(own_labels)];
+    pairs.into_iter().flatten().any(|(selector, labels)| selector.matches(labels))
+}
 
 /// An autoscaler's target, and what its selector matches.
 pub(crate) struct Selection<'a> {
@@ -39,12 +65,4 @@ pub(crate) fn selector_faults(selections: &[Option<Selection<'_>>]) -> Vec<Optio
         selection.claims().any(|pod| claims[&pod] > 1).then_some(ScalingActive::AmbiguousSelector)
     };
     selections.iter().map(|selection| selection.as_ref().and_then(fault)).collect()
-}
-
-/// Whether the HPAs of two targets would stop each other, going by the targets' templates.
-pub(crate) fn share_pods(one: &Workload, other: &Workload) -> bool {
-    let selectors = one.selector.as_ref().zip(other.selector.as_ref());
-    selectors.is_some_and(|(own, others)| {
-        !own.is_empty() && !others.is_empty() && (own.matches(&other.pod.labels) || others.matches(&one.pod.labels))
-    })
 }

@@ -92,6 +92,24 @@ impl Pause {
     }
 }
 
+/// A paused ScaledObject has no HPA. This needs no trigger to be read.
+pub(crate) fn is_paused(scaled: &Object<ScaledObject>) -> bool {
+    Pause::of(&scaled.head).is_ok_and(|pause| pause.is_paused)
+}
+
+/// The count that a pause holds its target at.
+pub(crate) fn paused_replicas(scaled: &Object<ScaledObject>) -> Option<i32> {
+    Pause::of(&scaled.head).ok()?.replicas
+}
+
+/// The count that KEDA raises one of `replicas` to, whatever the load. It raises zero too, unless the workload may idle.
+pub(crate) fn minimum(scaled: &Object<ScaledObject>, replicas: u32) -> Option<i32> {
+    let least = scaled.min_replica_count.filter(|_| replicas > 0 || scaled.idle_replica_count.is_none())?;
+    // KEDA may well read a trigger that podfit cannot.
+    let runs = scalers::all(scaled).is_ok() || !scaled.triggers.iter().all(is_known);
+    (runs && Pause::of(&scaled.head).is_ok_and(|pause| !pause.is_paused)).then_some(least)
+}
+
 impl Keda {
     /// It counts as created at `now` unless it says otherwise. Fails if a trigger cannot be read.
     pub(crate) fn new(scaled: &Object<ScaledObject>, now: i64) -> Result<Self, Cause> {
@@ -143,7 +161,6 @@ impl Keda {
         to != from || from == 0 || self.is_paused()
     }
 
-    /// A paused ScaledObject has no HPA.
     pub(crate) fn is_paused(&self) -> bool {
         self.pause.is_paused
     }

@@ -10,6 +10,9 @@ use crate::capacity::scale_up::Turn;
 use crate::capacity::template::TemplateId;
 use crate::capacity::{Defect, Fleet, Misfit, Obstacle, RungId, ScaleUp, Stop, Want};
 
+/// Karpenter has no such limit. It bounds the work of one estimate, and the next turn goes on from there.
+const CLAIMS_A_TURN: u32 = 1000;
+
 /// A group that can grow, the shapes that it suits, and what one node of it would hold.
 struct Offer {
     group: TemplateId,
@@ -28,7 +31,7 @@ impl Fleet {
                 world.groups_of(rung).filter_map(|group| self.offer(group, shapes, &levelled)).collect();
             if let Some(best) = offers.iter().min_by(|a, b| self.rank(a).partial_cmp(&self.rank(b)).unwrap_or(EQUAL)) {
                 let (group, first) = (best.group, self.nodes.len());
-                let all = self.estimate(group, shapes, &best.suited, world.flags.max_nodes_per_scale_up);
+                let all = self.estimate(group, shapes, &best.suited, CLAIMS_A_TURN);
                 // The last claim is not full, and the next turn finds its size.
                 let is_even = all.requested.pods == best.one.requested.pods * i64::from(all.nodes);
                 let wanted = if is_even { all.nodes } else { (all.nodes - 1).max(1) };

@@ -124,22 +124,19 @@ impl Subject {
         self.hpas.iter().map(|hpa| &hpa.head).chain(others)
     }
 
-    /// Another workload with pods and an HPA, where the selector of either catches the pods of the other.
-    pub(super) fn rival<'a>(&self, applied: &'a Applied) -> Option<&'a Row> {
-        let (cluster, own) = (&applied.cluster, &applied.cluster.rows[self.row?]);
-        let is_paused = |scaled: &Object<ScaledObject>| keda::Keda::new(scaled, 0).is_ok_and(|keda| keda.is_paused());
-        let has_hpa = |row| {
-            cluster.hpas_of(row).iter().any(|it| hpa::refusals(it, cluster.release).is_empty())
-                || cluster
-                    .scaled_objects_of(row)
-                    .iter()
-                    .any(|it| keda::refusals(it, applied).is_empty() && !is_paused(it))
-        };
-        let live =
-            cluster.rows.iter().zip(&applied.fates).filter(|(row, fate)| !row.is_overridden && fate.admitted > 0);
-        let mut others =
-            live.map(|(row, _)| row).filter(|row| row.namespace == own.namespace && !row.workload.is(&own.workload));
-        others.find(|row| hpa::share_pods(&own.workload, &row.workload) && has_hpa(*row))
+    /// Whether another workload has an HPA, and the selector of either catches the pods of the other.
+    pub(super) fn has_rival(&self, applied: &Applied) -> bool {
+        let Some(index) = self.row else { return false };
+        let (cluster, own) = (&applied.cluster, &applied.cluster.rows[index]);
+        let finds = |target| hpa::why_no_scale(target).is_none();
+        let is_at_work = |it: &Object<Hpa>| hpa::refusals(it, cluster.release).is_empty();
+        let makes_hpa = |it: &Object<ScaledObject>| keda::refusals(it, applied).is_empty() && !keda::is_paused(it);
+        cluster.rows.iter().zip(&applied.fates).any(|(row, fate)| {
+            (row.namespace == own.namespace && !row.is_overridden && !row.workload.is(&own.workload))
+                && hpa::share_pods(own, row, fate)
+                && (cluster.hpas_of(row).iter().any(|it| finds(&it.spec.target) && is_at_work(it))
+                    || cluster.scaled_objects_of(row).iter().any(|it| finds(&it.target) && makes_hpa(it)))
+        })
     }
 
     pub(super) fn is_absent(&self) -> bool {

@@ -91,14 +91,17 @@ fn a_second_hpa_stops_the_first_only_if_the_server_stores_it() {
 
 #[test]
 fn an_hpa_stops_if_another_workload_s_selects_the_same_pods() {
-    let beside = |replicas, app: &str| {
-        let other = (web(replicas, REQUESTS) + &hpa(2, 10, &cpu(70))).replace("name: web", "name: other");
+    let through = |group: &str, replicas, app: &str| {
+        let scaler = hpa(2, 10, &cpu(70)).replace("apps/v1", group);
+        let other = (web(replicas, REQUESTS) + &scaler).replace("name: web", "name: other");
         let text =
             [web(2, REQUESTS), hpa(2, 10, &cpu(70)), other.replace("app: web", app), scenario("1h", "cpu: {base: 1}")];
         let target = policy_api::Target { name: Some("web".into()), ..Default::default() };
         let request = policy_api::SimulateRequest { target, ..Default::default() };
         problems(&crate::support::Podfit::with(text.concat()).ask(request).unwrap().runs[0])
     };
+    let beside = |replicas, app: &str| through("apps/v1", replicas, app);
+    assert_eq!(through("extensions/v1beta1", 2, "app: web"), []);
     assert_eq!(beside(2, "app: web"), [ProblemKind::HpaNeverMoves]);
     assert_eq!(beside(2, "app: other"), []);
     assert_eq!(beside(0, "app: web"), []);

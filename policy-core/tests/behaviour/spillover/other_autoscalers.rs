@@ -35,6 +35,17 @@ fn karpenter_fills_the_heaviest_pool_to_its_limit_and_sizes_the_last_claim() {
 }
 
 #[test]
+fn karpenter_does_not_read_cluster_autoscaler_s_flags() {
+    let apart = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
+                 [{labelSelector: {matchLabels: {app: web}}, topologyKey: kubernetes.io/hostname}]}}";
+    let with = |flags: &str| {
+        let scenario = capacity(&format!("{TYPES}, autoscalerFlags: [{flags}]"));
+        spill(&(node_pool("main", "", "") + &pods(6, apart) + &scenario))
+    };
+    assert_eq!(with("--max-nodes-per-scaleup=1"), with(""));
+}
+
+#[test]
 fn karpenter_charges_a_claim_as_its_largest_type_so_one_pass_spills_early() {
     let apart = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
                  [{labelSelector: {matchLabels: {app: web}}, topologyKey: kubernetes.io/hostname}]}}";

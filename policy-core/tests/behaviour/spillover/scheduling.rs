@@ -219,10 +219,15 @@ fn a_host_port_conflicts_on_one_address_or_on_all_of_them() {
 fn a_host_port_that_a_daemon_set_holds_is_given_as_the_reason() {
     let agent = listener("agent", "hostPort: 80", "").replace("Deployment", "DaemonSet").replace("replicas: 1,", "");
     let pool = capacity("zones: [a], nodeGroups: [{name: pool, machineType: n4-standard-4, computeClass: main}]");
-    let report = spill(&(ladder("{nodepools: [pool]}") + &pool + &agent + &listener("web", "hostPort: 80", "")));
-    let event = "Pod didn't trigger scale-up: 1 node(s) didn't have free ports for the requested pod ports";
-    assert_eq!(report.workloads[0].event.as_deref(), Some(event));
-    assert!(report.workloads[0].why.as_ref().unwrap().contains("a DaemonSet holds one of the pod's host ports"));
+    let web = listener("web", "hostPort: 80", "");
+    let too_large = web.replace(ONE_CPU, "requests: {cpu: 64}");
+    assert_ne!(web, too_large);
+    for web in [web, too_large] {
+        let report = spill(&(ladder("{nodepools: [pool]}") + &pool + &agent + &web));
+        let event = "Pod didn't trigger scale-up: 1 node(s) didn't have free ports for the requested pod ports";
+        assert_eq!(report.workloads[0].event.as_deref(), Some(event));
+        assert!(report.workloads[0].why.as_ref().unwrap().contains("a DaemonSet holds one of the pod's host ports"));
+    }
 }
 
 #[test]
@@ -236,14 +241,18 @@ fn an_event_names_a_taint_before_a_label() {
 
 #[test]
 fn keda_raises_the_count_to_its_minimum_unless_it_is_paused_or_idle() {
-    let asked = |replicas, annotations: &str, idle: &str| {
+    let triggered = |trigger: &str, replicas, annotations: &str, idle: &str| {
         let scaled = format!(
             "---\n{{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {{name: web, annotations: {{{annotations}}}}}, \
-             spec: {{scaleTargetRef: {{name: web}}, triggers: [{{type: kafka, metadata: {{lagThreshold: '5'}}}}], \
+             spec: {{scaleTargetRef: {{name: web}}, triggers: [{trigger}], \
              minReplicaCount: 6, {idle}}}}}\n"
         );
         spill(&(ladder("{machineType: n4-standard-4}") + &web(replicas, "1") + &scaled)).asked_pods
     };
+    assert_eq!(triggered("{type: github-runner, metadata: {owner: acme}}", 1, "", ""), 6);
+    let kafka = "{type: kafka, metadata: {lagThreshold: '5'}}";
+    let asked = |replicas, annotations: &str, idle: &str| triggered(kafka, replicas, annotations, idle);
+    assert_eq!(asked(8, "autoscaling.keda.sh/paused-replicas: '2'", ""), 2);
     assert_eq!([asked(1, "", ""), asked(0, "", ""), asked(8, "", "")], [6, 6, 8]);
     assert_eq!([asked(1, "autoscaling.keda.sh/paused: 'true'", ""), asked(0, "", "idleReplicaCount: 0")], [1, 0]);
 }
