@@ -96,7 +96,11 @@ impl Cluster {
             crd("autoscaling.x-k8s.io/v1alpha1", "CapacityQuota", "capacityquotas", "Cluster"),
         ];
         cluster.apply("default", &crds.concat()).ok();
-        cluster.kubectl("wait --for condition=Established --timeout 120s crd --all").ok();
+        // kubectl fails at once on a CRD that has no conditions yet.
+        eventually(|| match cluster.kubectl("wait --for condition=Established --timeout 120s crd --all") {
+            run if run.code == 0 => Ok(()),
+            run => Err(run),
+        });
         cluster
     }
 
