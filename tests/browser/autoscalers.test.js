@@ -24,6 +24,7 @@ pageTest("the ratchet overlays each autoscaler alone, and a remedy cures it in t
   const chart = region(page, "Over time");
   assert.match(await chart.locator(".plot-head", { hasText: "Replicas" }).innerText(), /desired\s*40.*HPA alone/s);
   await chart.getByRole("checkbox", { name: "HPA alone" }).uncheck();
+  await settled(page);
   assert.equal(await chart.locator(".plot-key", { hasText: "HPA alone" }).count(), 0);
 
   await region(page, "Remedies").getByRole("button", { name: "Apply" }).first().click();

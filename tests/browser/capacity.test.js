@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import {
   button,
   downloaded,
+  editor,
   editorText,
   example,
   headline,
   openExample,
   pageTest,
   paste,
+  pod,
   region,
   settled,
   showView,
@@ -50,6 +52,52 @@ pageTest("the ladder follows the slider, a stock-out and a limit, as the command
   await button(page, "Reset").click();
   await settled(page);
   assert.deepEqual([await value(page, "Replicas"), (await nodes(page))[0]], ["120", 12]);
+});
+
+pageTest("a change that comes just as the one before is written is written too", async (page) => {
+  await openExample(page, "commitment");
+  await page.locator(".what-if").evaluate(async (view) => {
+    for (const stockOut of view.querySelectorAll("[role=switch]")) {
+      await new Promise((resolve) => {
+        const observer = new MutationObserver(() => view.ariaBusy === "false" && resolve(observer.disconnect()));
+        observer.observe(view, { attributeFilter: ["aria-busy"] });
+        stockOut.click();
+      });
+    }
+  });
+  await settled(page);
+  assert.equal((await assertSameInCi(page)).pendingPods, 120);
+});
+
+pageTest("a change that waits for the one before is still written once the view is left", async (page) => {
+  await openExample(page, "commitment");
+  await page.locator(".results").evaluate(async (results) => {
+    const [first, second] = results.querySelectorAll("[role=switch]");
+    await new Promise((resolve) => {
+      const observer = new MutationObserver(() => resolve(observer.disconnect()));
+      observer.observe(results, { attributeFilter: ["aria-busy"] });
+      first.click();
+    });
+    second.click();
+    results.querySelector("[role=tab]").click();
+  });
+  await settled(page);
+  await showView(page, "Capacity");
+  assert.deepEqual(
+    (await assertSameInCi(page)).classes[0].rungs.map((rung) => rung.newNodes > 0),
+    [false, false, true],
+  );
+});
+
+pageTest("a change that waits for a broken text is not written into the text that replaces it", async (page) => {
+  await openExample(page, "commitment");
+  await editor(page).press("ControlOrMeta+End");
+  await page.keyboard.insertText("\n---\nkind: 'open");
+  await page.locator(".panel.stale").waitFor();
+  await page.getByRole("switch").first().click();
+  await paste(page, pod("mine"));
+  await showView(page, "Capacity");
+  assert.equal(await button(page, "scenario.yaml").count(), 0);
 });
 
 pageTest("the sweep reads out the rungs, reaches a typed count, and downloads", async (page) => {

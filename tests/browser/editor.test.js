@@ -79,6 +79,7 @@ pageTest(
     assert.equal(await headline(page), "Deployment reports will get no pods.");
 
     await page.locator(".finding .link").first().click();
+    await settled(page);
     assert.equal((await page.locator(".cm-activeLine").innerText()).trim(), "cpu: 800m");
     assert.equal(await page.locator(".cm-activeLine .cm-lintRange").innerText(), "800m");
 
@@ -87,6 +88,7 @@ pageTest(
     await settled(page);
     assert.match(await headline(page), /reports is admitted/);
     await button(page, "Undo").click();
+    await settled(page);
     assert.deepEqual(await fileNames(page), ["limits.yaml", "reports.yaml"]);
   },
 );

@@ -146,10 +146,12 @@ pageTest("a link that cannot be opened gets a message, over the saved work", asy
     assert.match(await page.getByRole("alert").innerText(), message);
     assert.match(await headline(page), /mine/);
   }
+  const oldSide = crowd.slice(0, 200).map(({ name, text }) => ({ name: `before/${name}`, text }));
   for (const [bad, message] of [
     [fragment("[1, 2]"), /damaged/],
     [fragment('{"podfit": 2}'), /newer podfit/],
     [fragment(JSON.stringify({ podfit: 1, files: crowd })), /more than 200 files/],
+    [fragment(JSON.stringify({ podfit: 1, files: oldSide })), /more than 200 files/],
     ["#example=none", /no such example/],
   ]) {
     await visit(page, site.url + bad);

@@ -75,6 +75,7 @@ pageTest("markup in a name stays text in every view", async (page) => {
 
 pageTest("the keyboard reaches the views, the splitter and a way out of the editor", async (page) => {
   await page.getByRole("tab", { name: "Resize" }).press("ArrowLeft");
+  await settled(page);
   assert.equal(await page.locator("[role=tab][aria-selected=true]:focus").innerText(), "Workloads");
 
   const width = async () => (await page.locator(".editor").boundingBox()).width;
@@ -93,6 +94,7 @@ pageTest("on a phone, a line's link turns from the results to the editor", async
   assert.equal(await page.locator(".editor").isVisible(), false);
   await page.locator(".finding .link").first().click();
   await page.locator(".cm-activeLine").getByText("800m").waitFor();
+  await settled(page);
   assert.equal(await page.locator(".results").isVisible(), false);
 });
 

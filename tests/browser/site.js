@@ -19,6 +19,24 @@ after(async () => {
   site?.server.close();
 });
 
+/** Yew pauses a render that has taken 16 ms, and goes on from a timer. Meanwhile the page looks finished. */
+function countPauses() {
+  const { setTimeout: set, clearTimeout: clear } = window;
+  window.pauses = new Set();
+  window.setTimeout = (run, milliseconds, ...rest) => {
+    const timer = set(() => {
+      window.pauses.delete(timer);
+      run(...rest);
+    }, milliseconds);
+    if (milliseconds === 0) window.pauses.add(timer);
+    return timer;
+  };
+  window.clearTimeout = (timer) => {
+    window.pauses.delete(timer);
+    clear(timer);
+  };
+}
+
 /**
  * A test on a fresh page, which `prepare` may rig before it loads. Every such test also fails on a request for
  * anything but the site's own files, on an uncaught error, and on a breach of the Content-Security-Policy.
@@ -32,6 +50,7 @@ export function pageTest(name, body, prepare = async () => {}) {
       const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"] });
       t.after(() => context.close());
       context.setDefaultTimeout(Number(process.env.PODFIT_TEST_TIMEOUT ?? 60_000));
+      await context.addInitScript(countPauses);
       context.on("request", (request) => requests.push(request.url()));
       context.on("weberror", (error) => errors.push(error.error().message));
       context.on("console", (message) => /Content.Security.Policy/.test(message.text()) && errors.push(message.text()));
@@ -93,7 +112,9 @@ export function headline(page) {
 
 /** Waits until what is on show answers the latest edit. */
 export async function settled(page) {
-  await page.waitForFunction(() => document.querySelector(".results") && !document.querySelector("[aria-busy=true]"));
+  await page.waitForFunction(
+    () => !window.pauses?.size && document.querySelector(".results") && !document.querySelector("[aria-busy=true]"),
+  );
 }
 
 /** Replaces the text through the clipboard. */

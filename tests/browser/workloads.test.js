@@ -12,12 +12,14 @@ pageTest("a row has the class, the effective size and readiness, and a click sho
   const row = page.getByRole("row", { name: /cache/ });
   assert.match(await row.innerText(), /Guaranteed\s+2\s+2\s+3Gi\s+3Gi\s+live/);
   await row.getByRole("button", { name: "cache" }).click();
+  await settled(page);
   assert.match(await region(page, "Selected workload").innerText(), /Defaulted\s+app: requests\.cpu is 2/);
 });
 
 pageTest("of two workloads with one name, either can be looked at", async (page) => {
   await paste(page, `${pod("twin")}---\n${pod("twin", "{limits: {cpu: 1, memory: 1Gi}}")}`);
   await page.locator(".workloads .name").last().click();
+  await settled(page);
   assert.match(await region(page, "Selected workload").innerText(), /Guaranteed because/);
 });
 
@@ -61,6 +63,7 @@ pageTest("the files and the command that it hands over give the page's answer in
   await page.getByRole("rowheader", { name: /shared/ }).waitFor();
   await page.getByRole("button", { name: /Kubernetes 1\.37/ }).click();
   await page.getByLabel("Kubernetes release", { exact: true }).selectOption("1.34, recorded from that release");
+  await settled(page);
   await page.getByLabel("PodLevelResources", { exact: true }).selectOption("Off");
   await page.keyboard.press("Escape");
   await settled(page);

@@ -141,15 +141,16 @@ pub(crate) fn use_keeping(state: &UseReducerHandle<State>) -> bool {
     let seen = use_mut_ref(|| (0, Sources::default()));
     let has_warned = use_mut_ref(|| false);
     let (origin, dispatch, set_kept) = (state.origin, state.dispatcher(), kept.setter());
-    let title = title(state);
+    let (title, live) = (title(state), state.clone());
     use_effect_with((state.loads, state.work.clone()), move |(loads, work)| {
         let (last_loads, last_files) = seen.replace((*loads, work.files.clone()));
         let (work, wanted) = (work.clone(), Rc::new(Cell::new(true)));
-        let (is_wanted, is_opened) = (wanted.clone(), *loads != last_loads || *loads == 0);
+        let (is_wanted, is_opened, loads) = (wanted.clone(), *loads != last_loads || *loads == 0, *loads);
         spawn_local(async move {
             if !is_opened && (origin != Origin::Own || last_files == work.files) {
                 gloo_timers::future::sleep(SETTLE).await;
-                if !is_wanted.get() {
+                // Another work may be open before this effect is cleaned up.
+                if !is_wanted.get() || live.loads != loads {
                     return;
                 }
             }

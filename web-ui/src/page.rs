@@ -21,6 +21,8 @@ pub(crate) struct ViewProps {
 pub(crate) struct Page {
     /// The last text that could be read, which is what `check` answers. The editor may be ahead of it.
     pub(crate) sources: Sources,
+    /// Rises when the editor's text gives way to an unrelated one.
+    pub(crate) other_texts: u32,
     /// The old side of a comparison.
     pub(crate) before: Sources,
     pub(crate) options: Options,
@@ -39,6 +41,7 @@ impl Page {
         let (query, check) = state.shown.clone()?;
         Some(Self {
             sources: query.sources,
+            other_texts: state.other_texts,
             before: state.work.before(),
             options: query.question.options,
             check,
@@ -77,9 +80,9 @@ impl Page {
         }
     }
 
-    /// `change` gets the text that is in the editor now, which is empty for a new file.
-    pub(crate) fn rewrite(&self, file: &str, change: impl FnOnce(&str) -> String + 'static) {
-        self.dispatch.dispatch(Action::Rewrite(file.to_owned(), Box::new(change)));
+    /// Replaces a file's text or adds the file. `text` is called only if the editor still holds `sources`.
+    pub(crate) fn rewrite(&self, file: &str, text: impl FnOnce() -> String + 'static) {
+        self.dispatch.dispatch(Action::Rewrite(self.sources.clone(), file.to_owned(), Box::new(text)));
     }
 
     /// Appends a document to the open file.

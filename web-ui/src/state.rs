@@ -23,6 +23,8 @@ pub(crate) struct State {
     pub(crate) last_change: Change,
     /// The text has nothing to do with the results on show, which are then no use as the last good ones.
     is_other_text: bool,
+    /// How many times that has come about.
+    pub(crate) other_texts: u32,
     has_chosen_view: bool,
     /// Tells apart workloads of one name.
     row: usize,
@@ -90,7 +92,8 @@ pub(crate) enum Action {
     },
     /// Edits, and the file as it was when they were worked out.
     Apply(Source, Vec<Edit>),
-    Rewrite(String, Box<dyn FnOnce(&str) -> String>),
+    /// The manifests as they were when it was worked out, a file's name, and its new text.
+    Rewrite(Sources, String, Box<dyn FnOnce() -> String>),
     Insert(String),
     SetBefore(Vec<Source>),
     AddFiles(Vec<Source>),
@@ -174,9 +177,13 @@ impl State {
         }
     }
 
+    fn begin_other_text(&mut self) {
+        (self.is_other_text, self.other_texts) = (true, self.other_texts + 1);
+    }
+
     fn typed(&mut self, file: Source, is_whole: bool) {
         if is_whole && !source::are_alike(self.work.text(&file.name), &file.text) {
-            self.is_other_text = true;
+            self.begin_other_text();
             if file.name == FIRST_NAME && self.work.before().is_empty() {
                 self.leave_example();
             }
@@ -186,9 +193,12 @@ impl State {
     }
 
     /// A view's controls write to the text, and trying them does not make an example the user's own work.
-    fn rewrite(&mut self, name: &str, change: impl FnOnce(&str) -> String) {
+    fn rewrite(&mut self, read: &Sources, name: &str, text: impl FnOnce() -> String) {
+        if self.work.manifests() != *read {
+            return;
+        }
         let origin = self.origin;
-        self.change(None, |work| work.put(Source::new(name, change(work.text(name)))));
+        self.change(None, |work| work.put(Source::new(name, text())));
         (self.origin, self.last_change) = (origin, Change::Rewritten);
     }
 
@@ -268,7 +278,7 @@ impl State {
             work.mend();
         });
         self.toast = Some(Rc::new(Toast { text: message, undo }));
-        self.is_other_text = true;
+        self.begin_other_text();
     }
 
     fn new_file(&mut self) {
@@ -342,7 +352,7 @@ impl Reducible for State {
             Action::Open(work, origin) => state.open(work, origin),
             Action::Typed { file, is_whole } => state.typed(file, is_whole),
             Action::Apply(file, edits) => state.apply(&file, &edits),
-            Action::Rewrite(name, change) => state.rewrite(&name, change),
+            Action::Rewrite(read, name, text) => state.rewrite(&read, &name, text),
             Action::Insert(yaml) => state.insert(&yaml),
             Action::SetBefore(files) => state.set_before(files),
             Action::AddFiles(files) => state.add_files(files),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use policy_api::{ObjectName, Options};
 use serde::{Deserialize, Serialize};
 
-use crate::source::{self, FIRST_NAME, Source, Sources};
+use crate::source::{self, BEFORE, FIRST_NAME, Source, Sources};
 use crate::view::View;
 
 const VERSION: u32 = 1;
@@ -110,7 +110,9 @@ impl Work {
         }
         let Stored { files, open, kube_version, feature_gates, view, workload, views, .. } =
             serde_json::from_slice(json.as_bytes()).map_err(|_| Unreadable::Damaged)?;
-        if files.len() > MOST_FILES {
+        // A work that has only an old side gains a blank manifest, and must open again once that is saved.
+        let blank = usize::from(files.iter().all(|file| file.name.starts_with(BEFORE)));
+        if files.len() + blank > MOST_FILES {
             return Err(Unreadable::Crowded);
         }
         let files = Self::of(files.into_iter().map(|file| Source::new(file.name, file.text))).files;

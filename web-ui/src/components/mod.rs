@@ -8,6 +8,7 @@ mod compare;
 mod editor;
 mod form;
 mod numa;
+mod open_view;
 mod parts;
 mod resize;
 mod results;

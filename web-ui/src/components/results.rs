@@ -1,15 +1,12 @@
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::open_view::OpenView;
 use super::parts::{Busy, NoAnswer};
 use super::shell::{StaleNotice, ViewTabs};
-use super::{
-    autoscalers::Autoscalers, capacity::Capacity, check::Workloads, compare::Compare, numa::Numa, resize::Resize,
-};
 use crate::hooks::use_late;
 use crate::page::Page;
 use crate::state::State;
-use crate::view::View;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
@@ -31,14 +28,7 @@ pub(super) fn Results(Props { state, page }: &Props) -> Html {
 
     let withheld = state.withheld().cloned();
     let content = match (page.clone(), &withheld) {
-        (Some(page), _) => match view {
-            View::Workloads => html! { <Workloads {page} /> },
-            View::Resize => html! { <Resize {page} /> },
-            View::Autoscalers => html! { <Autoscalers {page} /> },
-            View::Capacity => html! { <Capacity {page} /> },
-            View::Numa => html! { <Numa {page} /> },
-            View::Compare => html! { <Compare {page} /> },
-        },
+        (Some(page), _) => html! { <OpenView {page} {view} /> },
         (None, Some(Err(reason))) => html! { <NoAnswer reason={reason.clone()} /> },
         (None, _) => html! { <Busy label="Reading the manifests" /> },
     };

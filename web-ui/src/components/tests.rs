@@ -75,9 +75,10 @@ impl Screen {
     }
 }
 
-/// Yew renders in microtasks, which all run before any timer.
+/// Yew starts to render in a microtask, and after 16 ms goes on from a timer.
 async fn rendered() {
     gloo_timers::future::sleep(Duration::ZERO).await;
+    yew::scheduler::flush().await;
 }
 
 fn report(field: &str, list: Vec<Value>) -> CheckReport {
@@ -129,6 +130,17 @@ async fn a_column_sorts_by_amount_and_not_by_spelling() {
     assert_eq!(order(), ["least", "exponent", "middle", "most"]);
     screen.click("th:nth-child(5) button").await;
     assert_eq!(order(), rows.map(|(name, _)| name));
+}
+
+#[wasm_bindgen_test]
+fn a_control_s_change_is_not_written_into_other_manifests() {
+    let work = |text| Work::of([Source::new(FIRST_NAME, text)]);
+    let files_after = |open| {
+        let opened = Rc::new(State::default()).reduce(Action::Open(work(open), Origin::Own));
+        let rewrite = Action::Rewrite(work(TEXT).manifests(), "scenario.yaml".to_owned(), Box::new(String::new));
+        opened.reduce(rewrite).work.files.len()
+    };
+    assert_eq!([files_after(TEXT), files_after("# other\n")], [2, 1]);
 }
 
 #[wasm_bindgen_test]

@@ -3,11 +3,11 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use super::{load_form::LoadForm, remedies::Remedies, timeline::Timeline, working::Working};
-use crate::components::form::{AnswerSlot, Named, Summary, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, WhatIfProps};
 use crate::components::parts::{Assumptions, Busy, Empty, HandOver, Lines, NoAnswer, Select, Tone};
 use crate::example;
 use crate::hooks::use_simulation;
-use crate::page::{Page, ViewProps};
+use crate::page::Page;
 
 /// Enough to zoom in a few times before the steps grow coarse.
 const POINTS: u32 = 4 * plots::POINTS;
@@ -15,8 +15,8 @@ const POINTS: u32 = 4 * plots::POINTS;
 const MOST_WORKLOADS: usize = 300;
 
 #[component]
-pub(crate) fn Autoscalers(ViewProps { page }: &ViewProps) -> Html {
-    let scenario = use_scenario(page);
+pub(crate) fn Autoscalers(WhatIfProps { page, scenario }: &WhatIfProps) -> Html {
+    let scenario = scenario.clone();
     let remedies = use_node_ref();
     let picked = use_state(|| None::<ObjectName>);
     let workloads = &page.check.autoscaled;

@@ -5,11 +5,11 @@ use yew::prelude::*;
 use super::replicas::{self, Replicas};
 use super::sweep::{SweepChart, use_sweep};
 use super::{gauges::Gauges, ladder::Ladders, usd, working::Working};
-use crate::components::form::{AnswerSlot, Named, Summary, set, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, WhatIfProps, set};
 use crate::components::parts::{Assumptions, Busy, Empty, HandOver, Icon, NoAnswer, Select, Tone, grouped};
 use crate::example;
 use crate::hooks::{Pace, use_answer};
-use crate::page::{Page, ViewProps};
+use crate::page::Page;
 
 /// The fields of the Scenario's `capacity` that the controls write.
 const WHAT_IFS: [&str; 4] = ["replicas", "atMaxReplicas", "outOfStock", "limits"];
@@ -17,8 +17,8 @@ const WHAT_IFS: [&str; 4] = ["replicas", "atMaxReplicas", "outOfStock", "limits"
 const MOST_WORKLOADS: usize = 300;
 
 #[component]
-pub(crate) fn Capacity(ViewProps { page }: &ViewProps) -> Html {
-    let scenario = use_scenario(page);
+pub(crate) fn Capacity(WhatIfProps { page, scenario }: &WhatIfProps) -> Html {
+    let scenario = scenario.clone();
     // The slider is answered before the text has its count.
     let replicas = scenario.iter().filter(|it| it.is_pending).flat_map(|it| replicas::stated(&it.spec)).collect();
     let what_if = WhatIf { replicas, ..WhatIf::default() };

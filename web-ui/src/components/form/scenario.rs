@@ -53,9 +53,18 @@ impl Scenario {
     }
 }
 
+/// Of a view that has what-ifs.
+#[derive(PartialEq, Properties)]
+pub(crate) struct WhatIfProps {
+    pub(crate) page: Page,
+    pub(crate) scenario: Option<Scenario>,
+}
+
 #[derive(Default)]
 struct Unwritten {
     changes: Vec<Change>,
+    /// How many there have ever been. `changes` is emptied between two frames, so its length can hide a new one.
+    made: usize,
     /// A spec of the text, and the same with `changes` made. A long drag would otherwise make them all for each frame.
     base: Value,
     spec: Value,
@@ -75,17 +84,31 @@ impl Unwritten {
     }
 
     fn push(&mut self, change: Change, pause: Duration) {
+        self.cancel();
         change(&mut self.spec);
         self.changes.push(change);
+        self.made += 1;
         self.pause = pause;
+    }
+
+    fn cancel(&mut self) {
+        self.job.take().iter().for_each(Job::cancel);
+    }
+
+    fn forget(&mut self) {
+        self.cancel();
+        *self = Self { made: self.made, ..Self::default() };
     }
 }
 
-/// Gives nothing until the Scenario has been read once.
+/// Gives nothing until the Scenario has been read once. Unless it `is_shown`, it is read only to write what is left.
 #[hook]
-pub(crate) fn use_scenario(page: &Page) -> Option<Scenario> {
-    let read = use_answer(page, Some(page.query(ReadScenario {})), Pace::Now);
+pub(crate) fn use_scenario(page: &Page, is_shown: bool) -> Option<Scenario> {
     let unwritten = use_mut_ref(Unwritten::default);
+    // What waited for a broken text to be mended is not meant for one that takes its place.
+    use_memo(page.other_texts, |_| unwritten.borrow_mut().forget());
+    let is_needed = is_shown || !unwritten.borrow().changes.is_empty();
+    let read = use_answer(page, is_needed.then(|| page.query(ReadScenario {})), Pace::Now);
     let redraw = use_force_update();
 
     let written = read.answer.as_ref().and_then(|answer| answer.as_ref().ok()?.spec.as_object());
@@ -94,17 +117,18 @@ pub(crate) fn use_scenario(page: &Page) -> Option<Scenario> {
     let is_edited = unwritten.borrow().edited.as_ref().is_some_and(|check| Rc::ptr_eq(check, &page.check));
     let (is_pending, spec) = (is_edited || spec != written, Rc::new(spec));
 
-    let count = unwritten.borrow().changes.len();
+    let made = unwritten.borrow().made;
     let (shared, wanted, context, on_refusal) = (unwritten.clone(), spec.clone(), page.clone(), redraw.clone());
-    // There is no clean-up, so that a change is still written if the user leaves the view at once.
-    use_effect_with((count, Rc::as_ptr(&page.check), read.is_stale), move |(.., is_stale)| {
+    use_effect_with((made, Rc::as_ptr(&page.check), read.is_stale), move |(.., is_stale)| {
         let mut unwritten = shared.borrow_mut();
-        unwritten.job.take().iter().for_each(Job::cancel);
+        unwritten.cancel();
         if *is_stale || is_edited {
             return;
         }
         if !is_pending {
-            unwritten.changes.drain(..count);
+            // Those that came after this frame was drawn stay.
+            let written = unwritten.changes.len().saturating_sub(unwritten.made - made);
+            unwritten.changes.drain(..written);
             return;
         }
         let job = context.engines.job(Pace::Now, Callback::noop());
@@ -128,25 +152,27 @@ async fn write(page: Page, job: Job, spec: Rc<Value>, unwritten: Rc<RefCell<Unwr
         Some(Ok(amendment)) => amendment,
         Some(Err(reason)) => {
             page.notify(format!("Nothing was changed: {reason}."));
-            unwritten.take();
+            unwritten.borrow_mut().forget();
             return redraw.force_update();
         }
     };
     let file = amendment.file.clone().unwrap_or_else(|| FILE.to_owned());
     let read = source::find(&page.sources, &file).map(|file| file.text.clone()).unwrap_or_default();
+    let edited = match amendment.file {
+        Some(_) => source::edited(&read, &amendment.edits),
+        None if read.trim().is_empty() => source::edited("", &amendment.edits),
+        None => source::edited("", &amendment.edits).map(|document| format!("{read}\n---\n{document}")),
+    };
+    // The same text is not checked again, so there would be nothing to end the wait.
+    let Some(edited) = edited.filter(|edited| *edited != *read) else {
+        unwritten.borrow_mut().forget();
+        return redraw.force_update();
+    };
     let check = page.check.clone();
-    page.rewrite(&file, move |text| {
-        // The editor is ahead of what the module read. The next check brings another try.
-        if text != *read {
-            return text.to_owned();
-        }
+    // If the editor is ahead of what the module read, the next check brings another try.
+    page.rewrite(&file, move || {
         unwritten.borrow_mut().edited = Some(check);
-        let edited = match amendment.file {
-            Some(_) => source::edited(text, &amendment.edits),
-            None if text.trim().is_empty() => source::edited("", &amendment.edits),
-            None => source::edited("", &amendment.edits).map(|document| format!("{text}\n---\n{document}")),
-        };
-        edited.unwrap_or_else(|| text.to_owned())
+        edited
     });
 }
 

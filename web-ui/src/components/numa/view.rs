@@ -4,17 +4,16 @@ use policy_api::{NumaReport, NumaRequest};
 use yew::prelude::*;
 
 use super::{cpu_grid::CpuGrid, placed_containers::PlacedContainers, settings::Settings};
-use crate::components::form::{AnswerSlot, Named, Summary, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, WhatIfProps};
 use crate::components::parts::{
     Assumptions, Busy, Empty, Explanation, HandOver, Lines, NoAnswer, Tone, WorkloadPicker,
 };
 use crate::example;
 use crate::hooks::{Pace, use_answer};
-use crate::page::ViewProps;
 
 #[component]
-pub(crate) fn Numa(ViewProps { page }: &ViewProps) -> Html {
-    let scenario = use_scenario(page);
+pub(crate) fn Numa(WhatIfProps { page, scenario }: &WhatIfProps) -> Html {
+    let scenario = scenario.clone();
     let named = Named::of_row(page.selected, &page.check);
     let query = named.as_ref().map(|named| {
         page.query(NumaRequest { options: page.options.clone(), target: named.target(), ..NumaRequest::default() })

@@ -2,15 +2,14 @@ use policy_api::{Change, Outcome, ResizeReport, ResizeRequest, Runtime, Workload
 use yew::prelude::*;
 
 use super::{patch_box::PatchBox, size_form::SizeForm, stated, verdict::Verdict};
-use crate::components::form::{AnswerSlot, Named, Summary, use_scenario};
+use crate::components::form::{AnswerSlot, Named, Summary, WhatIfProps};
 use crate::components::parts::{Busy, Empty, HandOver, Headline, Icon, NoAnswer, Tone};
 use crate::example;
 use crate::hooks::{Pace, use_answer};
-use crate::page::ViewProps;
 
 #[component]
-pub(crate) fn Resize(ViewProps { page }: &ViewProps) -> Html {
-    let scenario = use_scenario(page);
+pub(crate) fn Resize(WhatIfProps { page, scenario }: &WhatIfProps) -> Html {
+    let scenario = scenario.clone();
     let is_pasting = use_state(|| false);
     let named = Named::of_row(page.selected, &page.check);
     let stated = scenario.as_ref().zip(named.as_ref()).and_then(|(it, named)| stated::read(&it.spec, named));
