@@ -28,7 +28,7 @@ pub(crate) const MEMORY_PER_NUMA_NODE: u64 = 64 << 40;
 pub(crate) const TRACE_BYTES: usize = 256 * MIB;
 pub(crate) const TRACE_ROWS: usize = 5_000_000;
 pub(crate) const TRACE_COLUMNS: usize = 20_000;
-/// Pods, or workloads in their place, that the selectors of `hpa` match, each counted once for each selector.
+/// Pods, or workloads in their place, that the selectors of `hpa` are tried on, each counted once for each selector.
 pub(crate) const SELECTED_PODS: usize = 10_000_000;
 /// The most replicas that a simulated workload can reach, times the HPA syncs of one run.
 pub(crate) const SIMULATED_POD_STEPS: u64 = 1_000_000_000;

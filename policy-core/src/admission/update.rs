@@ -86,8 +86,9 @@ fn pod(old: &Workload, new: &Workload, edits: &[Edited<'_>]) -> Vec<Cause> {
         ("spec.containers", before.containers.len() != after.containers.len()),
         ("spec.initContainers", before.init_containers.len() != after.init_containers.len()),
     ];
-    // The server looks no further than this.
-    if let Some((path, _)) = counts.into_iter().find(|(_, differs)| *differs) {
+    // The server looks no further than this. An injected container that the manifest lacks is no edit, and stays.
+    let is_edited = |path| edits.iter().any(|edit| edit.route == path);
+    if let Some((path, _)) = counts.into_iter().find(|(path, differs)| *differs && is_edited(*path)) {
         return vec![frozen(Cause::forbidden(path, "pod updates may not add or remove containers"), path)];
     }
     let is_retolerated = edits.iter().any(|edit| edit.is_under("spec.tolerations"));

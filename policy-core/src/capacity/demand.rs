@@ -99,12 +99,13 @@ impl Demand {
 /// Its count, once its HPA or KEDA has brought that into its range. An HPA leaves a count of zero alone.
 pub(crate) fn scaled_replicas(kin: KinId, applied: &Applied) -> u32 {
     let (row, replicas) = (&applied.cluster.rows[kin], applied.fates[kin].replicas);
-    let scaled_objects = applied.cluster.scaled_objects_of(row);
-    if let Some(held) = scaled_objects.iter().find_map(|scaled| u32::try_from(keda::paused_replicas(scaled)?).ok()) {
+    // KEDA stores at most one for a target.
+    let scaled = applied.cluster.scaled_objects_of(row).iter().find(|it| keda::refusals(it, applied).is_empty());
+    if let Some(held) = scaled.and_then(keda::paused_replicas).and_then(|held| u32::try_from(held).ok()) {
         return held;
     }
     let of_hpas = applied.cluster.hpas_of(row).iter().filter_map(|hpa| hpa.spec.min_replicas).filter(|_| replicas > 0);
-    let of_keda = scaled_objects.iter().filter_map(|scaled| keda::minimum(scaled, replicas));
+    let of_keda = scaled.and_then(|scaled| keda::minimum(scaled, replicas));
     let least = of_hpas.chain(of_keda).filter_map(|least| u32::try_from(least).ok());
     let raised = least.fold(replicas, u32::max);
     raised.min(most_replicas(row, applied).filter(|most| *most > 0).unwrap_or(u32::MAX))

@@ -196,9 +196,12 @@ impl<'a> Index<'a> {
         let keyed = term.match_label_keys.iter().filter_map(|key| Some((key.as_str(), labels[owner].get(key)?)));
         let is_local = term.namespaces.is_empty() && term.namespace_selector.is_none();
         let local = is_local.then(|| self.by_namespace.get(rows[owner].namespace.as_str()));
-        let holders = selector.certain_labels().chain(keyed).map(|label| self.by_label.get(&label)).chain(local);
-        let holders = holders.map(|holders| holders.map_or(&[][..], Vec::as_slice));
-        let candidates = holders.min_by_key(|holders| holders.len()).unwrap_or(&self.all);
+        let with = |key, value| self.by_label.get(&(key, value)).map_or(&[][..], Vec::as_slice);
+        let others =
+            keyed.map(|(key, value)| with(key, value)).chain(local.map(|it| it.map_or(&[][..], Vec::as_slice)));
+        let choices = selector.candidates(with).into_iter().chain(others.map(|list| vec![list]));
+        let size = |lists: &Vec<&[KinId]>| lists.iter().map(|list| list.len()).sum::<usize>();
+        let candidates = choices.min_by_key(size).unwrap_or_else(|| vec![&self.all]);
         let covers = |namespace: &Name| match &term.namespace_selector {
             _ if term.namespaces.contains(namespace) => true,
             Some(selector) => {
@@ -217,6 +220,8 @@ impl<'a> Index<'a> {
                 && term.mismatch_label_keys.iter().all(|key| shares(id, key) != Some(true))
         };
         let matches = |id: &KinId| covers(&rows[*id].namespace) && selector.matches(&labels[*id]) && is_keyed(*id);
-        candidates.iter().copied().filter(matches).collect()
+        let mut matched: Vec<_> = candidates.into_iter().flatten().copied().filter(matches).collect();
+        matched.sort_unstable();
+        matched
     }
 }

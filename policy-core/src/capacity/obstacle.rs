@@ -73,10 +73,22 @@ impl Fleet {
             return None;
         }
         let by_size = || node.free.lacks(want.requests).map(Misfit::Insufficient);
-        let kin = &self.world.kins[want.kin];
-        let holds_port = node.daemons.iter().any(|(daemon, _)| kin.neighbours.daemons_on_ports.contains(daemon));
-        // In the order of the scheduler's filters.
-        kin.needs.misfit(node).or(holds_port.then_some(Misfit::HostPort)).or_else(by_size).or(Some(Misfit::Neighbours))
+        let by_needs = self.world.kins[want.kin].needs.misfit(node);
+        by_needs.or_else(by_size).or_else(|| self.held_port(group, want)).or(Some(Misfit::Neighbours))
+    }
+
+    fn held_port(&self, group: TemplateId, want: &Want) -> Option<Misfit> {
+        let holders = &self.world.kins[want.kin].neighbours.daemons_on_ports;
+        self.world.templates[group].daemons.iter().any(|(it, _)| holders.contains(it)).then_some(Misfit::HostPort)
+    }
+
+    /// The first of the scheduler's filters that fails. It tries taints before labels, and ports before sizes.
+    fn failed_filter(&self, group: TemplateId, shape: &Shape) -> Option<Misfit> {
+        let taint = self.world.kins[shape.want.kin].needs.untolerated(&self.world.templates[group]);
+        taint.cloned().map(Misfit::Taint).or_else(|| match self.misfit(group, shape)? {
+            size @ Misfit::Insufficient(_) => self.held_port(group, &shape.want).or(Some(size)),
+            other => Some(other),
+        })
     }
 
     /// Nothing if it can give a node for one of the pods. With no pods, any node will do.
@@ -121,12 +133,9 @@ impl Fleet {
         let groups = ladder.rungs.iter().flat_map(|rung| world.groups_of(rung));
         let mut reasons = BTreeMap::<String, u32>::new();
         for group in groups.filter(|group| world.pool_of[*group].is_some_and(|pool| self.exists[pool])) {
-            // The scheduler tries taints before labels, and gives the first filter that fails.
-            let tainted =
-                || world.kins[want.kin].needs.untolerated(&world.templates[group]).cloned().map(Misfit::Taint);
             let own = match self.obstacle(group) {
                 Some(obstacle) => self.reasons(&obstacle),
-                None => tainted().or_else(|| self.misfit(group, &shape)).iter().map(Misfit::reason).collect(),
+                None => self.failed_filter(group, &shape).iter().map(Misfit::reason).collect(),
             };
             own.into_iter().for_each(|reason| *reasons.entry(reason).or_default() += 1);
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Cluster, Head, Kind, Name, Object, Workload};
+use super::{Cluster, Head, Kind, Name, Object, Selector, Workload};
 
 /// Kind, namespace and name.
 pub(super) type Identity = (Kind, Name, Name);
@@ -49,6 +49,11 @@ impl Row {
 
     pub(crate) fn head(&self) -> &Head {
         &self.workload.head
+    }
+
+    /// A Rollout that has none takes that of its `workloadRef`.
+    pub(crate) fn selector(&self) -> Option<&Selector> {
+        self.workload.selector.as_ref().or_else(|| self.template.as_ref()?.selector.as_ref())
     }
 
     pub(crate) fn identity(&self) -> Identity {

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 
@@ -112,10 +113,16 @@ impl Selector {
         self.labels.iter().map(|(key, _)| key).chain(self.expressions.iter().map(|rule| rule.key.as_str()))
     }
 
-    /// The labels that all it matches must have.
-    pub(crate) fn certain_labels(&self) -> impl Iterator<Item = (&str, &str)> {
-        let single = self.expressions.iter().filter(|rule| rule.operator == "In" && rule.values.len() == 1);
-        self.labels.iter().chain(single.map(|rule| (rule.key.as_str(), rule.values[0].as_str())))
+    /// Of those that `with` lists for each label, the fewest that hold all it matches: a list for each value that its
+    /// narrowest term allows. Nothing if no term lists its values.
+    pub(crate) fn candidates<'s, 'l, T>(&'s self, with: impl Fn(&'s str, &'s str) -> &'l [T]) -> Option<Vec<&'l [T]>> {
+        let of_labels = self.labels.iter().map(|(key, value)| with(key, value)).min_by_key(|list| list.len());
+        let of_lists = self.expressions.iter().filter(|rule| rule.operator == "In").map(|rule| {
+            let values: BTreeSet<_> = rule.values.iter().map(Name::as_str).collect();
+            values.into_iter().map(|value| with(&rule.key, value)).collect()
+        });
+        let size = |lists: &Vec<&[T]>| lists.iter().map(|list| list.len()).sum::<usize>();
+        of_labels.map(|list| vec![list]).into_iter().chain(of_lists).min_by_key(size)
     }
 
     pub(crate) fn matches(&self, labels: &Labels) -> bool {

@@ -57,8 +57,7 @@ fn check(applied: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
     let (cluster, index) = (&applied.cluster, LazyCell::new(|| ByLabel::new(applied, &autoscaled)));
     for (horizontal, target) in autoscaled.scaling() {
-        let Some((selector, template)) = hpa::open_selector(&target.row.workload).zip(target.row.template.as_ref())
-        else {
+        let Some((selector, template)) = hpa::open_selector(target.row).zip(target.row.template.as_ref()) else {
             continue;
         };
         let is_caught = |other: &&Member<'_>| {
@@ -120,14 +119,9 @@ impl<'a> ByLabel<'a> {
         Self(index)
     }
 
-    /// The workloads that meet the selector's narrowest term, a list for each value that it allows.
     fn candidates<'s>(&'s self, namespace: &'s str, selector: &'s Selector) -> Vec<&'s [Member<'s>]> {
         let index: &FxHashMap<[&str; 3], Vec<Member<'s>>> = &self.0;
         let with = |key: &'s str, value: &'s str| index.get(&[namespace, key, value]).map_or(&[][..], Vec::as_slice);
-        let of_labels = selector.labels.iter().map(|(key, value)| vec![with(key, value)]);
-        let lists = selector.expressions.iter().filter(|rule| rule.operator == "In");
-        let of_lists = lists.map(|rule| rule.values.iter().map(|value| with(&rule.key, value)).collect());
-        let size = |lists: &Vec<&[Member<'_>]>| lists.iter().map(|list| list.len()).sum::<usize>();
-        of_labels.chain(of_lists).min_by_key(size).unwrap_or_default()
+        selector.candidates(with).unwrap_or_default()
     }
 }

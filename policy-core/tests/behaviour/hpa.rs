@@ -215,10 +215,26 @@ fn a_blue_green_rollout_selects_only_its_own_pods() {
 #[test]
 fn the_pods_of_a_rollout_have_the_labels_of_the_template_that_it_borrows() {
     let source = web(0).replace("name: web", "name: source").replace("app: web", "app: web, track: canary");
-    let spec = "spec: {replicas: 2, selector: {matchLabels: {app: web, track: canary}}, strategy: {canary: {}}, \
-                workloadRef: {apiVersion: apps/v1, kind: Deployment, name: source}}";
-    let workloads = source + &support::object("Rollout", "web", spec) + &web(2).replace("name: web", "name: other");
-    assert_eq!(stop_each_other(&workloads), [true; 3]);
+    for selector in ["selector: {matchLabels: {app: web, track: canary}},", ""] {
+        let spec = format!(
+            "spec: {{replicas: 2, {selector} strategy: {{canary: {{}}}}, \
+             workloadRef: {{apiVersion: apps/v1, kind: Deployment, name: source}}}}"
+        );
+        let other = web(2).replace("name: web", "name: other");
+        assert_eq!(stop_each_other(&(support::object("Rollout", "web", &spec) + &source + &other)), [true; 3]);
+    }
+}
+
+#[test]
+fn a_selector_that_lists_values_catches_the_pods_of_each() {
+    let other = web(2).replace("name: web", "name: other").replace("app: web", "app: other");
+    let listing = |values: &str| {
+        let rollout = controller("Rollout", "web", "replicas: 2", "resources: {requests: {cpu: 500m}}");
+        let selector = format!("matchExpressions: [{{key: app, operator: In, values: [{values}]}}]");
+        stop_each_other(&(rollout.replace("matchLabels: {app: web}", &selector) + &other))
+    };
+    assert_eq!(listing("web, other"), [true; 3]);
+    assert_eq!(listing("web, web, canary"), [false; 3]);
 }
 
 #[test]

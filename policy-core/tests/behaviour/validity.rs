@@ -241,6 +241,19 @@ fn before_1_34_a_stateful_set_is_accepted_and_its_invalid_pods_are_refused() {
 }
 
 #[test]
+fn an_update_of_a_pod_leaves_a_container_that_was_injected() {
+    let injected = pod("web", "").replace("containers: [", "containers: [{name: proxy, image: proxy}, ");
+    let messages = |old: String| {
+        let request = DiffRequest { old: vec!["old".into()], new: vec!["new".into()], ..DiffRequest::default() };
+        let new = pod("web", "").replace("image: ", "image: newer-");
+        let report = Podfit::default().load("old", old).load("new", new).ask(request).unwrap();
+        report.findings.iter().filter(|finding| finding.message.ends_with("add or remove containers")).count()
+    };
+    assert_eq!(messages(injected.clone()), 1);
+    assert_eq!(messages(injected.replace("spec:", "status: {phase: Running}, spec:")), 0);
+}
+
+#[test]
 fn an_update_of_a_pod_must_keep_its_tolerations_but_for_the_default_ones() {
     let with = |list: &str| pod("web", "").replace("containers:", &format!("tolerations: [{list}], containers:"));
     let stored = with("{key: a}, {key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute}");

@@ -29,8 +29,8 @@ pub(super) enum About<'a> {
 #[derive(Default)]
 pub(super) struct ByLabel<'a> {
     lists: FxHashMap<[&'a str; 3], Vec<(&'a Labels, &'a Pod)>>,
-    /// How many all selectors have matched so far.
-    selected: Cell<usize>,
+    /// How many all selectors have been tried on so far.
+    tried: Cell<usize>,
 }
 
 impl<'a> ByLabel<'a> {
@@ -45,17 +45,14 @@ impl<'a> ByLabel<'a> {
         if self.is_past_limit() {
             return Vec::new();
         }
-        let labels = selector.certain_labels().chain([("", "")]);
-        let lists = labels.map(|(key, value)| self.lists.get(&[namespace, key, value]));
-        let fewest = lists.map(|list| list.map_or(&[][..], Vec::as_slice)).min_by_key(|list| list.len());
-        let matched = fewest.unwrap_or_default().iter().filter(|(labels, _)| selector.matches(labels));
-        let pods: Vec<_> = matched.map(|(_, pod)| *pod).collect();
-        self.selected.update(|so_far| so_far + pods.len());
-        pods
+        let with = |key, value| self.lists.get(&[namespace, key, value]).map_or(&[][..], Vec::as_slice);
+        let lists = selector.candidates(with).unwrap_or_else(|| vec![with("", "")]);
+        self.tried.update(|so_far| so_far + lists.iter().map(|list| list.len()).sum::<usize>());
+        lists.into_iter().flatten().filter(|(labels, _)| selector.matches(labels)).map(|(_, pod)| *pod).collect()
     }
 
     fn is_past_limit(&self) -> bool {
-        self.selected.get() > limits::SELECTED_PODS
+        self.tried.get() > limits::SELECTED_PODS
     }
 }
 
@@ -86,7 +83,7 @@ impl<'a> Inventory<'a> {
                 inventory.pods.enter(&row.namespace, &pod.pod.labels, pod);
             }
             if let Some(labels) = hpa::pod_labels(row, fate)
-                && row.workload.selector.is_some()
+                && row.selector().is_some()
                 && row.pods.is_empty()
             {
                 inventory.templates.enter(&row.namespace, labels, &row.workload);
@@ -116,7 +113,7 @@ impl<'a> Inventory<'a> {
         if self.pods.is_past_limit() || self.templates.is_past_limit() {
             let most = limits::SELECTED_PODS;
             return Err(Unanswerable::new(format!(
-                "the autoscalers' selectors together match more than {most} pods, which is the limit"
+                "the autoscalers' selectors together may match more than {most} pods, which is the limit"
             )));
         }
         Ok(())
@@ -167,8 +164,7 @@ impl<'a> Inventory<'a> {
         let keys = [Some(row.namespace.as_str()), None].map(|namespace| (namespace, row.head().meta.name.as_str()));
         let is_selected = |metrics: &&&Object<PodMetrics>| {
             let labels = &metrics.head.meta.labels;
-            labels.iter().next().is_none()
-                || row.workload.selector.as_ref().is_none_or(|selector| selector.matches(labels))
+            labels.iter().next().is_none() || row.selector().is_none_or(|selector| selector.matches(labels))
         };
         let found = keys.iter().find_map(|key| self.strays.get(key));
         found.into_iter().flatten().filter(is_selected).map(|metrics| &***metrics).collect()

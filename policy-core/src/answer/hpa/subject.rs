@@ -85,7 +85,7 @@ impl<'a> Subject<'a> {
     fn new(head: &'a Head, target: &'a CrossVersionRef, applied: &'a Applied, inventory: &Inventory<'a>) -> Self {
         let index = applied.cluster.target_index(head, target).filter(|_| hpa::why_no_scale(target).is_none());
         let row = index.map(|index| &applied.cluster.rows[index]);
-        let pods = row.map(|row| match hpa::open_selector(&row.workload) {
+        let pods = row.map(|row| match hpa::open_selector(row) {
             Some(selector) => inventory.pods.selected(&row.namespace, selector),
             None => row.pods.iter().collect(),
         });

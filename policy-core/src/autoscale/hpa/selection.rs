@@ -10,14 +10,14 @@ use crate::model::{Head, Labels, Object, Row, Selector, Workload};
 
 /// The selector of a target's scale, if it can match what is not the target's own. A blue-green Rollout gives that of
 /// its active ReplicaSet, which also asks for the hash of its template.
-pub(crate) fn open_selector(target: &Workload) -> Option<&Selector> {
-    target.selector.as_ref().filter(|_| !target.is_blue_green())
+pub(crate) fn open_selector(target: &Row) -> Option<&Selector> {
+    target.selector().filter(|_| !target.workload.is_blue_green())
 }
 
 /// The same, once the controller comes to read it: the target exists, and wants pods, whether or not it gets them.
 pub(crate) fn selector_in_use<'a>(row: &'a Row, fate: &Fate) -> Option<&'a Selector> {
     let exists = fate.refusal.as_ref().is_none_or(|refusal| refusal.step > Step::Template);
-    open_selector(&row.workload).filter(|selector| exists && fate.replicas > 0 && !selector.is_empty())
+    open_selector(row).filter(|selector| exists && fate.replicas > 0 && !selector.is_empty())
 }
 
 /// Those of a row's pods, if it has any.
@@ -27,7 +27,7 @@ pub(crate) fn pod_labels<'a>(row: &'a Row, fate: &Fate) -> Option<&'a Labels> {
 
 /// Whether the HPAs of two targets would stop each other once the first has pods, going by the targets' templates.
 pub(crate) fn share_pods(own: &Row, other: &Row, fate: &Fate) -> bool {
-    let own_selector = open_selector(&own.workload).filter(|selector| !selector.is_empty());
+    let own_selector = open_selector(own).filter(|selector| !selector.is_empty());
     let own_labels = own.template.as_ref().map(|template| &template.pod.labels);
     let pairs = [own_selector.zip(pod_labels(other, fate)), selector_in_use(other, fate).zip(own_labels)];
     pairs.into_iter().flatten().any(|(selector, labels)| selector.matches(labels))

@@ -1,4 +1,5 @@
 use super::*;
+use crate::support::{check, rules};
 
 const ONE_CPU: &str = "requests: {cpu: 1}";
 
@@ -222,11 +223,13 @@ fn a_host_port_that_a_daemon_set_holds_is_given_as_the_reason() {
     let web = listener("web", "hostPort: 80", "");
     let too_large = web.replace(ONE_CPU, "requests: {cpu: 64}");
     assert_ne!(web, too_large);
-    for web in [web, too_large] {
-        let report = spill(&(ladder("{nodepools: [pool]}") + &pool + &agent + &web));
+    let main = ladder("{nodepools: [pool]}") + &pool + &agent;
+    assert!(rules(&check(main.clone() + &too_large)).contains(&"pod-fits-no-rung"));
+    for (web, why) in [(web, "a DaemonSet holds one of the pod's host ports"), (too_large, "cpu")] {
+        let report = spill(&(main.clone() + &web));
         let event = "Pod didn't trigger scale-up: 1 node(s) didn't have free ports for the requested pod ports";
         assert_eq!(report.workloads[0].event.as_deref(), Some(event));
-        assert!(report.workloads[0].why.as_ref().unwrap().contains("a DaemonSet holds one of the pod's host ports"));
+        assert!(report.workloads[0].why.as_ref().unwrap().contains(why));
     }
 }
 
@@ -253,6 +256,8 @@ fn keda_raises_the_count_to_its_minimum_unless_it_is_paused_or_idle() {
     let kafka = "{type: kafka, metadata: {lagThreshold: '5'}}";
     let asked = |replicas, annotations: &str, idle: &str| triggered(kafka, replicas, annotations, idle);
     assert_eq!(asked(8, "autoscaling.keda.sh/paused-replicas: '2'", ""), 2);
+    // KEDA refuses an idle count that is not below the minimum.
+    assert_eq!(asked(8, "autoscaling.keda.sh/paused-replicas: '2'", "idleReplicaCount: 7"), 8);
     assert_eq!([asked(1, "", ""), asked(0, "", ""), asked(8, "", "")], [6, 6, 8]);
     assert_eq!([asked(1, "autoscaling.keda.sh/paused: 'true'", ""), asked(0, "", "idleReplicaCount: 0")], [1, 0]);
 }
