@@ -124,6 +124,9 @@ pageTest("a change made while the text is broken is written once it is mended", 
   await page.getByRole("textbox", { name: "Memory limit" }).fill("5Gi");
   await page.keyboard.press("Enter");
   await region(page, "Inside app (JVM)").getByText("5Gi", { exact: true }).waitFor();
+  // Time for the first try to be turned down. The mended text then has the same report as before it broke.
+  await editor(page).focus();
+  await page.waitForTimeout(500);
 
   await editor(page).press("ControlOrMeta+z");
   await page.locator(".stale").waitFor({ state: "detached" });

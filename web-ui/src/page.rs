@@ -19,6 +19,8 @@ pub(crate) struct ViewProps {
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Page {
+    /// Rises with each check, also with one that equals the last, as when a broken text is mended.
+    pub(crate) checks: u32,
     /// The last text that could be read, which is what `check` answers. The editor may be ahead of it.
     pub(crate) sources: Sources,
     /// Rises when the editor's text gives way to an unrelated one.
@@ -40,6 +42,7 @@ impl Page {
     pub(crate) fn of(state: &State, engines: Rc<Engines>, dispatch: Dispatch) -> Option<Self> {
         let (query, check) = state.shown.clone()?;
         Some(Self {
+            checks: state.checks,
             sources: query.sources,
             other_texts: state.other_texts,
             before: state.work.before(),

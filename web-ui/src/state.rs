@@ -31,6 +31,8 @@ pub(crate) struct State {
     pub(crate) latest: Option<(Query<CheckRequest>, Answer<CheckReport>)>,
     /// What the views show: the latest check, or the one before the text broke.
     pub(crate) shown: Option<(Query<CheckRequest>, Rc<CheckReport>)>,
+    /// How many have been shown.
+    pub(crate) checks: u32,
     pub(crate) jump: Jump,
     /// Which half a narrow screen shows.
     pub(crate) pane: Pane,
@@ -328,9 +330,13 @@ impl State {
             })
         {
             self.is_other_text = false;
-            self.shown = Some((query.clone(), report.clone()));
+            self.show(query.clone(), report.clone());
         }
         self.latest = Some((query, answer));
+    }
+
+    fn show(&mut self, query: Query<CheckRequest>, report: Rc<CheckReport>) {
+        (self.shown, self.checks) = (Some((query, report)), self.checks + 1);
     }
 
     fn notify(&mut self, text: String) {
@@ -371,7 +377,7 @@ impl Reducible for State {
             Action::Checked(query, answer) => state.checked(query, answer),
             Action::ShowReadable => {
                 if let Some((query, Ok(report))) = state.latest.clone() {
-                    state.shown = Some((query, report));
+                    state.show(query, report);
                 }
             }
             Action::Worker(WorkerEvent::Started { module }) => state.module = Some(module),

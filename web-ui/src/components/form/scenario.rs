@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use policy_api::{CheckReport, ReadScenario, WriteScenario};
+use policy_api::{ReadScenario, WriteScenario};
 use serde_json::{Map, Value};
 use yew::prelude::*;
 
@@ -71,7 +71,7 @@ struct Unwritten {
     pause: Duration,
     job: Option<Job>,
     /// The check of the text that was last edited. Nothing more can be worked out until there is a newer one.
-    edited: Option<Rc<CheckReport>>,
+    edited: Option<u32>,
 }
 
 impl Unwritten {
@@ -114,12 +114,12 @@ pub(crate) fn use_scenario(page: &Page, is_shown: bool) -> Option<Scenario> {
     let written = read.answer.as_ref().and_then(|answer| answer.as_ref().ok()?.spec.as_object());
     let written = Value::Object(written.cloned().unwrap_or_default());
     let spec = unwritten.borrow_mut().over(&written);
-    let is_edited = unwritten.borrow().edited.as_ref().is_some_and(|check| Rc::ptr_eq(check, &page.check));
+    let is_edited = unwritten.borrow().edited == Some(page.checks);
     let (is_pending, spec) = (is_edited || spec != written, Rc::new(spec));
 
     let made = unwritten.borrow().made;
     let (shared, wanted, context, on_refusal) = (unwritten.clone(), spec.clone(), page.clone(), redraw.clone());
-    use_effect_with((made, Rc::as_ptr(&page.check), read.is_stale), move |(.., is_stale)| {
+    use_effect_with((made, page.checks, read.is_stale), move |(.., is_stale)| {
         let mut unwritten = shared.borrow_mut();
         unwritten.cancel();
         if *is_stale || is_edited {
@@ -168,7 +168,7 @@ async fn write(page: Page, job: Job, spec: Rc<Value>, unwritten: Rc<RefCell<Unwr
         unwritten.borrow_mut().forget();
         return redraw.force_update();
     };
-    let check = page.check.clone();
+    let check = page.checks;
     // If the editor is ahead of what the module read, the next check brings another try.
     page.rewrite(&file, move || {
         unwritten.borrow_mut().edited = Some(check);
