@@ -15,6 +15,14 @@ get_wasm_target() {
   rustup target add $target
 }
 
+# A debug build is done minutes sooner, and is fast enough. The tool's lock file comes first, since the newest version of
+# a library may need a newer Rust. It fails where a registry no longer offers a version that it names.
+install_crate() {
+  local install=(env -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
+    cargo install --debug --force --root .tools "$@")
+  "${install[@]}" --locked || "${install[@]}"
+}
+
 # The tool and the library must be of one version, so Cargo.lock pins both.
 get_wasm_bindgen() {
   local version
@@ -23,15 +31,13 @@ get_wasm_bindgen() {
     command -v wasm-bindgen-test-runner >/dev/null; then
     return
   fi
-  # A debug build is done minutes sooner, and is fast enough. Its default feature is TLS, which loopback does not need.
-  # --locked fails where a registry no longer offers a version that the tool's lock file names.
-  env -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 \
-    cargo install wasm-bindgen-cli --version "=$version" --no-default-features --debug --force --root .tools
+  # Its default feature is TLS, which loopback does not need.
+  install_crate wasm-bindgen-cli --version "=$version" --no-default-features
 }
 
 get_cargo_fuzz() {
   command -v c++ >/dev/null || fail "libFuzzer needs a C++ compiler on PATH."
-  command -v cargo-fuzz >/dev/null || env -u CARGO_TARGET_DIR cargo install cargo-fuzz --version ^0.13 --debug --root .tools
+  command -v cargo-fuzz >/dev/null || install_crate cargo-fuzz --version ^0.13
 }
 
 chromium_path() {
