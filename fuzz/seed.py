@@ -77,6 +77,14 @@ def selectors() -> Iterator[str]:
         yield json.dumps({"matchExpressions": [{"key": "app", "operator": operator, "values": values}]})
 
 
+def shared_work() -> Iterator[str]:
+    yield from texts("tests/browser/frozen/*.podfit.json")
+    files = [{"name": "before/a.yaml", "text": "\ufeffa: 1\r\n"}, {"name": "../a b.yaml", "text": ""}]
+    yield json.dumps({"podfit": 1, "files": files, "open": "b", "view": "numa", "views": [["resize", "{}"]]}, indent=1)
+    for count in (199, 200):
+        yield json.dumps({"podfit": 1, "files": [{"name": f"before/{it}", "text": ""} for it in range(count)]})
+
+
 def traces() -> Iterator[str]:
     yield from (block for block in blocks("csv") if block.startswith("time"))
     yield "\n".join(texts("examples/shop-usage.csv")[0].splitlines()[:8])
@@ -145,6 +153,7 @@ TARGETS: list[Callable[[], Iterator[str]]] = [
     quantities,
     requests,
     selectors,
+    shared_work,
     traces,
 ]
 
