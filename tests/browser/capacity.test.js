@@ -109,6 +109,10 @@ pageTest("the sweep reads out the rungs, reaches a typed count, and downloads", 
 
   await type(page, "Replicas", "1000");
   assert.equal(await page.getByRole("slider", { name: "Replicas" }).getAttribute("max"), "1000");
+
+  await type(page, "Replicas", "400000");
+  await type(page, "Replicas", "40");
+  assert.equal(await page.getByRole("slider", { name: "Replicas" }).getAttribute("max"), "1000");
 });
 
 pageTest("a mistyped limit is named, and its field stays", async (page) => {

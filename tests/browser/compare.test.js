@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { button, headline, openExample, pageTest, paste, pod, region, settled, showView } from "./site.js";
+import { button, editorText, headline, openExample, pageTest, paste, pod, region, settled, showView } from "./site.js";
 import { reportInCi } from "./views.js";
 
 pageTest("the example has a card for each change that podfit diff finds", async (page) => {
@@ -22,6 +22,26 @@ pageTest("the text is kept as the old side, and an edit is compared with it", as
 
   await paste(page, pod("web", "{requests: {cpu: 2, memory: 1Gi}}"));
   assert.match(await region(page, "Changes").innerText(), /app requests\.cpu\s+1 → 2/);
+});
+
+pageTest("a fix that is clicked again while the comparison is out of date is applied once", async (page) => {
+  const misspelt = pod("web", "{requests: {cpu: 1, memory: 500m}}");
+  await paste(page, pod("web"));
+  await showView(page, "Compare");
+  await button(page, "Keep this as “before”").click();
+  await paste(page, misspelt);
+  await region(page, "New findings")
+    .getByRole("button", { name: "Apply" })
+    .evaluate(async (apply) => {
+      await new Promise((resolve) => {
+        const slot = apply.closest(".compare").querySelector("[aria-busy]");
+        new MutationObserver(resolve).observe(slot, { attributeFilter: ["aria-busy"] });
+        apply.click();
+      });
+      apply.click();
+    });
+  await settled(page);
+  assert.equal(await editorText(page), misspelt.replace("500m", "500Mi"));
 });
 
 pageTest("old files can be opened as the old side", async (page) => {

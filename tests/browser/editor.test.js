@@ -30,6 +30,7 @@ pageTest("YAML is coloured, and a finding is underlined with its text and its fi
   await underline.hover();
   assert.match(await page.locator(".cm-tooltip-lint").innerText(), /odd-unit.*0\.4 bytes/s);
   await page.locator(".cm-tooltip-lint").getByText("Apply").click();
+  await settled(page);
   assert.equal(await editorText(page), MENDED);
 });
 
@@ -105,5 +106,6 @@ pageTest("files dropped on the editor join the user's own", async (page) => {
   assert.deepEqual(await fileNames(page), ["manifests.yaml", "manifests-2.yaml"]);
 
   await page.getByRole("rowheader", { name: /typed/ }).locator(".link").click();
+  await settled(page);
   assert.equal(await editorText(page), pod("typed"));
 });

@@ -70,6 +70,7 @@ pageTest("a link carries the files, the release and the selection to another bro
   await page.getByRole("button", { name: /Kubernetes 1\.37/ }).click();
   await page.getByLabel("Kubernetes release", { exact: true }).selectOption("1.34, recorded from that release");
   await page.keyboard.press("Escape");
+  await settled(page);
   const address = await link(page);
   assert.ok(address.startsWith(`${site.url}#v1=`));
 

@@ -29,8 +29,8 @@ pageTest(
     await settled(page);
 
     assert.match(await page.getByRole("alert").innerText(), /replaced/);
+    await page.locator(".headline").getByText("orphan").first().waitFor();
     assert.equal(await editorText(page), pod("orphan"));
-    assert.match(await headline(page), /orphan/);
   },
   async (page) => {
     await page.clock.install();
@@ -91,7 +91,7 @@ pageTest(
     await settled(page);
 
     assert.match(await page.getByRole("alert").innerText(), /no answer within 20 seconds/);
-    assert.match(await page.getByRole("rowheader").innerText(), /patient/);
+    await page.getByRole("rowheader", { name: /patient/ }).waitFor();
   },
   (page) => page.clock.install(),
 );

@@ -60,6 +60,11 @@ impl Page {
         self.check.workloads.get(self.selected?)
     }
 
+    /// For showing an answer about an earlier text.
+    pub(crate) fn as_of(&self, sources: &Sources) -> Self {
+        Self { sources: sources.clone(), ..self.clone() }
+    }
+
     pub(crate) fn query<Q>(&self, question: Q) -> Query<Q> {
         Query { sources: self.sources.clone(), question }
     }
@@ -95,6 +100,11 @@ impl Page {
 
     pub(crate) fn set_before(&self, files: Vec<Source>) {
         self.dispatch.dispatch(Action::SetBefore(files));
+    }
+
+    /// The editor's text, whether or not it has been checked.
+    pub(crate) fn keep_as_before(&self) {
+        self.dispatch.dispatch(Action::KeepAsBefore);
     }
 
     pub(crate) fn change_plugins(&self, change: PluginChange) {

@@ -33,6 +33,8 @@ pub(crate) struct State {
     pub(crate) shown: Option<(Query<CheckRequest>, Rc<CheckReport>)>,
     /// How many have been shown.
     pub(crate) checks: u32,
+    /// How many came too late for their text. It may be back by the next frame, and must then be checked again.
+    pub(crate) outrun_checks: u32,
     pub(crate) jump: Jump,
     /// Which half a narrow screen shows.
     pub(crate) pane: Pane,
@@ -87,8 +89,9 @@ pub(crate) struct Toast {
 
 pub(crate) enum Action {
     Open(Work, Origin),
-    /// `is_whole` if nothing of the file's earlier text is left.
+    /// Into the editor of the work that was opened at `loads`. `is_whole` if nothing of the file's earlier text is left.
     Typed {
+        loads: u32,
         file: Source,
         is_whole: bool,
     },
@@ -98,6 +101,7 @@ pub(crate) enum Action {
     Rewrite(Sources, String, Box<dyn FnOnce() -> String>),
     Insert(String),
     SetBefore(Vec<Source>),
+    KeepAsBefore,
     AddFiles(Vec<Source>),
     NewFile,
     CloseFile(String),
@@ -321,6 +325,7 @@ impl State {
     /// A text with more broken documents than the one on show does not replace it, unless that was empty or another.
     fn checked(&mut self, query: Query<CheckRequest>, answer: Answer<CheckReport>) {
         if Some(&query) != self.check_query().as_ref() {
+            self.outrun_checks += 1;
             return;
         }
         if let Ok(report) = &answer
@@ -356,11 +361,13 @@ impl Reducible for State {
         let state = Rc::make_mut(&mut self);
         match action {
             Action::Open(work, origin) => state.open(work, origin),
-            Action::Typed { file, is_whole } => state.typed(file, is_whole),
+            Action::Typed { loads, file, is_whole } if loads == state.loads => state.typed(file, is_whole),
+            Action::Typed { .. } => {}
             Action::Apply(file, edits) => state.apply(&file, &edits),
             Action::Rewrite(read, name, text) => state.rewrite(&read, &name, text),
             Action::Insert(yaml) => state.insert(&yaml),
             Action::SetBefore(files) => state.set_before(files),
+            Action::KeepAsBefore => state.set_before(state.work.manifests().to_vec()),
             Action::AddFiles(files) => state.add_files(files),
             Action::NewFile => state.new_file(),
             Action::CloseFile(name) => {

@@ -17,7 +17,8 @@ pub fn App() -> Html {
     let is_kept = use_keeping(&state);
 
     let (job, on_answer) = (engines.job(state.check_pace(), Callback::noop()), dispatch.clone());
-    use_effect_with((state.loads, state.check_query(), state.plugins.clone()), move |(_, query, plugins)| {
+    let key = (state.loads, state.outrun_checks, state.check_query(), state.plugins.clone());
+    use_effect_with(key, move |(.., query, plugins)| {
         if let Some(query) = query.clone() {
             let (job, plugins) = (job.clone(), plugins.clone());
             yew::platform::spawn_local(async move {

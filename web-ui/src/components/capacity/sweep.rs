@@ -11,14 +11,13 @@ use crate::hooks::{Asked, Job, Pace, Query, use_task};
 use crate::page::Page;
 
 /// The outcome at every count. It reaches as far as the manifests' own count would have it, so that the slider's
-/// range stays put, and further once a higher count has been asked for.
+/// range stays put, and further once a higher count has been answered.
 #[hook]
 pub(super) fn use_sweep(page: &Page, workload: Option<&Named>, count: u32) -> Asked<SpilloverReport> {
     let highest = use_mut_ref(|| (None, 0));
     let object = workload.map(|it| it.object.clone());
     let so_far = if highest.borrow().0 == object { highest.borrow().1 } else { 0 };
     let reach = so_far.max(count);
-    highest.replace((object, reach));
 
     let query = workload.map(|workload| {
         let own = workload.row.map(|row| page.check.workloads[row].replicas);
@@ -31,7 +30,7 @@ pub(super) fn use_sweep(page: &Page, workload: Option<&Named>, count: u32) -> As
         })
     });
     let key = query.map(|query| (query, count, reach));
-    use_task(page, key, Pace::Slow, |key: (Query<SpilloverRequest>, u32, u32), job: Job| async move {
+    let asked = use_task(page, key, Pace::Slow, |key: (Query<SpilloverRequest>, u32, u32), job: Job| async move {
         let (mut query, replicas, reach) = key;
         let answer = job.ask(&query).await?;
         let Some(sweep) = answer.as_ref().ok().and_then(|report| report.sweep.as_ref()) else { return Some(answer) };
@@ -44,7 +43,11 @@ pub(super) fn use_sweep(page: &Page, workload: Option<&Named>, count: u32) -> As
         sweep.to = Some(end.max(reach));
         query.question.what_if.replicas = vec![ReplicaCount { target: sweep.target.clone(), replicas }];
         job.ask(&query).await
-    })
+    });
+    if !asked.is_stale && matches!(asked.answer, Some(Ok(_))) {
+        highest.replace((object, reach));
+    }
+    asked
 }
 
 #[derive(PartialEq, Properties)]

@@ -9,7 +9,13 @@ use crate::components::parts::{Assumptions, Busy, Empty, Findings, HandOver, Ico
 use crate::hooks::{Job, Pace, Query, use_cap, use_task};
 use crate::page::{Page, ViewProps};
 use crate::plugins::{self, Plugin};
-use crate::source::Source;
+use crate::source::{Source, Sources};
+
+struct Compared {
+    report: Rc<DiffReport>,
+    /// The new side that its edits are for. The report stays on show for a while after that has changed.
+    sources: Sources,
+}
 
 #[component]
 pub(crate) fn Compare(ViewProps { page }: &ViewProps) -> Html {
@@ -26,18 +32,20 @@ pub(crate) fn Compare(ViewProps { page }: &ViewProps) -> Html {
     });
     // In the second worker, since the first would drop the old side for every check.
     let key = query.map(|query| (query, page.plugins.clone()));
+    let sources = page.sources.clone();
     let asked =
         use_task(page, key, Pace::Slow, |(query, loaded): (Query<DiffRequest>, Vec<Plugin>), job: Job| async move {
-            plugins::ask(&job, &query, &loaded).await
+            Some(plugins::ask(&job, &query, &loaded).await?.map(|report| Rc::new(Compared { report, sources })))
         });
-    let count = asked.answer.iter().flatten().map(|report| report.changes.len()).sum();
+    let count = asked.answer.iter().flatten().map(|it| it.report.changes.len()).sum();
     let (shown, more) = use_cap(count, "workloads");
 
     let context = page.clone();
     let on_before = Callback::from(move |files| context.set_before(files));
-    let files = page.sources.clone();
-    let on_pin = on_before.reform(move |_| files.to_vec());
-    let open = html! { <FileButton page={page.clone()} label="Open the old files" multiple=true on_read={on_before.clone()} /> };
+    let context = page.clone();
+    let on_pin = Callback::from(move |_| context.keep_as_before());
+    let open =
+        html! { <FileButton page={page.clone()} label="Open the old files" multiple=true on_read={on_before} /> };
     if page.before.is_empty() {
         return html! {
             <Empty
@@ -58,7 +66,7 @@ pub(crate) fn Compare(ViewProps { page }: &ViewProps) -> Html {
                 { match &asked.answer {
                     None => html! { <Busy label="Comparing" /> },
                     Some(Err(reason)) => html! { <NoAnswer reason={reason.clone()} /> },
-                    Some(Ok(report)) => html! { <Summary tone={tone(report)} text={report.summary.clone()} /> },
+                    Some(Ok(it)) => html! { <Summary tone={tone(&it.report)} text={it.report.summary.clone()} /> },
                 } }
             </AnswerSlot>
             <section class="card form sides" aria-label="The two sides">
@@ -80,7 +88,7 @@ pub(crate) fn Compare(ViewProps { page }: &ViewProps) -> Html {
                     { open }
                 </div>
             </section>
-            if let Some(Ok(report)) = asked.answer {
+            if let Some(Ok(Compared { report, sources })) = asked.answer.as_ref().map(Result::as_deref) {
                 if !report.warnings.is_empty() {
                     <div class="callout warn"><Lines lines={report.warnings.clone()} noun="warnings" class="plain" /></div>
                 }
@@ -98,7 +106,7 @@ pub(crate) fn Compare(ViewProps { page }: &ViewProps) -> Html {
                 if !report.findings.is_empty() {
                     <section aria-label="New findings">
                         <h2>{ "New findings" }</h2>
-                        <Findings page={page.clone()} findings={report.findings.clone()} first={5} />
+                        <Findings page={page.as_of(sources)} findings={report.findings.clone()} first={5} />
                     </section>
                 }
                 <Assumptions header={report.header.clone()} />

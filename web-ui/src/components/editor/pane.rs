@@ -63,6 +63,7 @@ pub(crate) fn EditorPane(Props { state, is_kept }: &Props) -> Html {
             <>
                 <SourceEditor
                     key={state.loads}
+                    loads={state.loads}
                     files={work.files.clone()}
                     open={work.open.clone()}
                     {checked}

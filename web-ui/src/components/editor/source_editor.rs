@@ -14,6 +14,8 @@ type Checked = Option<(Source, Rc<CheckReport>)>;
 
 #[derive(PartialEq, Properties)]
 pub(super) struct Props {
+    /// Which work it edits.
+    pub(super) loads: u32,
     pub(super) files: Sources,
     pub(super) open: String,
     /// The open file and its report, unless it has changed since it was checked.
@@ -40,15 +42,15 @@ struct Mounted {
 
 /// CodeMirror owns the cursor and the undo history. It is told only of changes that did not come from it.
 #[component]
-pub(super) fn SourceEditor(Props { files, open, checked, jump, joins, dispatch }: &Props) -> Html {
+pub(super) fn SourceEditor(Props { loads, files, open, checked, jump, joins, dispatch }: &Props) -> Html {
     let host = use_node_ref();
     let mounted = use_mut_ref(|| None::<Mounted>);
-    let (node, joins, dispatch) = (host.clone(), *joins, dispatch.clone());
+    let (node, loads, joins, dispatch) = (host.clone(), *loads, *joins, dispatch.clone());
     use_effect_with((files.clone(), open.clone(), checked.clone(), *jump), move |(files, open, checked, jump)| {
         if let Some(host) = node.cast::<Element>() {
             mounted
                 .borrow_mut()
-                .get_or_insert_with(|| Mounted::new(&host, dispatch))
+                .get_or_insert_with(|| Mounted::new(&host, loads, dispatch))
                 .follow(files, open, checked, *jump, joins);
         }
     });
@@ -56,7 +58,7 @@ pub(super) fn SourceEditor(Props { files, open, checked, jump, joins, dispatch }
 }
 
 impl Mounted {
-    fn new(host: &Element, dispatch: Dispatch) -> Self {
+    fn new(host: &Element, loads: u32, dispatch: Dispatch) -> Self {
         let held = Rc::new(RefCell::new(Held::default()));
         let (typed, on_typed) = (held.clone(), dispatch.clone());
         let on_change: OnChange = Closure::new(move |name: String, text: String, is_whole: bool| {
@@ -64,13 +66,13 @@ impl Mounted {
             if let Some(held) = typed.borrow_mut().files.iter_mut().find(|held| held.name == file.name) {
                 *held = file.clone();
             }
-            on_typed.dispatch(Action::Typed { file, is_whole });
+            on_typed.dispatch(Action::Typed { loads, file, is_whole });
         });
         let applied = held.clone();
         let on_apply: OnApply = Closure::new(move |index: usize| {
             let marked = applied.borrow().marked.clone();
             if let Some((file, report)) = marked
-                && let Some(finding) = report.findings.get(index)
+                && let Some(finding) = report.findings.get(index).filter(|finding| finding.file == file.name)
             {
                 dispatch.dispatch(Action::Apply(file, finding.edits.clone()));
             }
