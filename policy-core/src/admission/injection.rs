@@ -48,6 +48,7 @@ pub(crate) fn markers(pod: &Pod, server: Server<'_>) -> Vec<Marker> {
     let places: Vec<(_, &Labels)> = [(Some("labels"), &pod.labels), (Some("annotations"), &pod.annotations)]
         .into_iter()
         .chain(on_namespace)
+        .filter(|(_, labels)| labels.iter().next().is_some())
         .collect();
     let asked = |injector: &Injector| {
         let mut found = places.iter().flat_map(|(on_pod, labels)| {

@@ -81,29 +81,30 @@ impl Cause {
         Self { detail: message.into(), ..Self::default() }
     }
 
-    fn of_field(field: impl Into<String>, detail: String) -> Self {
-        let field = field.into();
+    /// A path may come as `format_args!`, so that a valid field costs no string.
+    fn of_field(field: impl Display, detail: String) -> Self {
+        let field = field.to_string();
         Self { at: field.clone(), field: Some(field), detail, ..Self::default() }
     }
 
-    pub(crate) fn invalid(field: impl Into<String>, value: impl Display, detail: impl Display) -> Self {
+    pub(crate) fn invalid(field: impl Display, value: impl Display, detail: impl Display) -> Self {
         let detail = detail.to_string();
         Self::of_field(field, format!("Invalid value: {value}{}{detail}", if detail.is_empty() { "" } else { ": " }))
     }
 
-    pub(crate) fn forbidden(field: impl Into<String>, detail: impl Display) -> Self {
+    pub(crate) fn forbidden(field: impl Display, detail: impl Display) -> Self {
         Self::of_field(field, format!("Forbidden: {detail}"))
     }
 
-    pub(crate) fn required(field: impl Into<String>, detail: &str) -> Self {
+    pub(crate) fn required(field: impl Display, detail: &str) -> Self {
         Self::of_field(field, format!("Required value{}{detail}", if detail.is_empty() { "" } else { ": " }))
     }
 
-    pub(crate) fn duplicate(field: impl Into<String>, value: impl Display) -> Self {
+    pub(crate) fn duplicate(field: impl Display, value: impl Display) -> Self {
         Self::of_field(field, format!("Duplicate value: {value}"))
     }
 
-    pub(crate) fn unsupported(field: impl Into<String>, value: impl Display, supported: &[&str]) -> Self {
+    pub(crate) fn unsupported(field: impl Display, value: impl Display, supported: &[&str]) -> Self {
         let quoted: Vec<_> = supported.iter().map(quoted).collect();
         Self::of_field(field, format!("Unsupported value: {value}: supported values: {}", quoted.join(", ")))
             .fix(format!("Use {}.", supported.join(" or ")))

@@ -202,9 +202,10 @@ pub(crate) struct ContainerRef<'a> {
 
 impl ContainerRef<'_> {
     /// Such as `spec.containers[0]`.
-    pub(crate) fn path(self) -> String {
+    pub(crate) fn path(self) -> impl fmt::Display + use<> {
         let list = if self.role == ContainerRole::App { "containers" } else { "initContainers" };
-        format!("spec.{list}[{}]", self.index)
+        let index = self.index;
+        fmt::from_fn(move |f| write!(f, "spec.{list}[{index}]"))
     }
 
     /// A plain init container, which has finished by the time the others run.

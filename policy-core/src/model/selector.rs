@@ -3,7 +3,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::{Name, name_at, names_at};
-use crate::manifest::Node;
+use crate::manifest::{Node, same};
 
 /// Labels or annotations.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,6 +52,10 @@ impl Labels {
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&str> {
+        const SCANNED: usize = 12;
+        if self.0.len() <= SCANNED {
+            return self.0.iter().find(|(known, _)| same(known, key)).map(|(_, value)| value.as_str());
+        }
         self.0.binary_search_by(|(known, _)| known.as_str().cmp(key)).ok().map(|index| self.0[index].1.as_str())
     }
 

@@ -9,12 +9,14 @@ use crate::autoscale::vpa::{self, Amounts, Resource};
 use crate::autoscale::{hpa, keda};
 use crate::manifest::Place;
 use crate::model::{
-    Container, Head, HpaSpec, HpaVersion, Kind, MetricSpec, Object, PodSpec, Quantity, Row, UpdateMode, Vpa,
+    Container, Head, Hpa, HpaSpec, HpaVersion, Kind, MetricSpec, Object, PodSpec, Quantity, Row, UpdateMode, Vpa,
 };
 
 pub(super) struct Autoscaled<'a> {
     /// Valid HPAs and ScaledObjects, without the HPAs that KEDA made or takes over for those.
     pub(super) horizontals: Vec<Horizontal<'a>>,
+    /// The HPAs that the server would not store, and why.
+    pub(super) refused: Vec<(&'a Object<Hpa>, Vec<Cause>)>,
     /// The valid VPA of each workload whose pods it changes, by patch or by boost.
     pub(super) verticals: Vec<Vertical<'a>>,
     /// Places in `horizontals`, by the place of their target's row.
@@ -62,8 +64,9 @@ impl<'a> Autoscaled<'a> {
                 || head.meta.labels.get("scaledobject.keda.sh/name").is_some()
                 || matches!(head.meta.owner, Some((Kind::ScaledObject, _)))
         };
-        let hpas =
-            cluster.scalers.hpas.iter().filter(|it| !is_kedas(&it.head) && hpa::refusals(it, release).is_empty());
+        let judged = cluster.scalers.hpas.iter().map(|it| (it, hpa::refusals(it, release)));
+        let (stored, refused): (Vec<_>, _) = judged.partition(|(_, causes)| causes.is_empty());
+        let hpas = stored.into_iter().map(|(it, _)| it).filter(|it| !is_kedas(&it.head));
         let scaled = cluster.scalers.scaled_objects.iter().filter(|it| !it.head.is_undecodable(release));
         let horizontals: Vec<_> = (hpas.map(|it| horizontal(&it.head, &it.spec, it.version == HpaVersion::V1)))
             .chain(scaled.filter_map(|it| Some(horizontal(&it.head, keda::Keda::new(it, 0).ok()?.hpa(), false))))
@@ -87,7 +90,7 @@ impl<'a> Autoscaled<'a> {
                     vpa::Config::new(vpa, &flags, target.spec, applied.server(&target.row.namespace).limit_ranges);
                 vpa::faults(vpa, &flags).iter().all(needs_only_a_gate).then_some(Vertical { vpa, target, config })
             });
-        Rc::new(Self { verticals: verticals.collect(), horizontals, by_row, flags })
+        Rc::new(Self { verticals: verticals.collect(), horizontals, refused, by_row, flags })
     }
 
     pub(super) fn horizontals_of(&self, target: Target<'_>) -> impl Iterator<Item = &Horizontal<'a>> {

@@ -3,7 +3,7 @@ use policy_api::Severity;
 use super::Findings;
 use super::autoscaled::needs_only_a_gate;
 use crate::admission::Applied;
-use crate::autoscale::{hpa, keda, vpa};
+use crate::autoscale::{keda, vpa};
 use crate::prose::{capitalised, listed};
 
 rule! {
@@ -29,7 +29,7 @@ rule! {
 fn check(applied: &Applied, findings: &mut Findings<'_>) {
     let autoscaled = findings.autoscaled();
     let (cluster, release) = (&applied.cluster, applied.cluster.release);
-    let hpas = cluster.scalers.hpas.iter().map(|it| (&it.head, hpa::refusals(it, release)));
+    let hpas = autoscaled.refused.iter().map(|(it, causes)| (&it.head, causes.clone()));
     let scaled = cluster.scalers.scaled_objects.iter().map(|it| (&it.head, keda::refusals(it, applied)));
     let vpas = cluster.vertical.vpas.iter().map(|it| (&it.head, vpa::faults(it, &autoscaled.flags)));
     for (head, causes) in hpas.chain(scaled).chain(vpas) {

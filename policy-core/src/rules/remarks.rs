@@ -31,7 +31,7 @@ fn place<'a>(row: &'a Row, field: &Field) -> (&'a Head, String, bool) {
         Field::Workload(path) => (row.head(), path.clone(), true),
         Field::Pod(path) => in_pod(path, true),
         Field::Container { name, path } => match template.pod.spec.container(name) {
-            Some(container) if path.is_empty() => in_pod(&container.path(), false),
+            Some(container) if path.is_empty() => in_pod(&container.path().to_string(), false),
             Some(container) => in_pod(&format!("{}.{path}", container.path()), true),
             None => in_pod("spec.containers", false),
         },

@@ -1,9 +1,8 @@
 //! Text for a terminal. Whatever is put on a page is made [`visible`] first, so a renderer cannot forget to.
 
 use anstyle::{AnsiColor, Style};
-use textwrap::core::display_width;
 
-use super::visible::visible;
+use super::visible::{is_plain, visible};
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -92,6 +91,11 @@ impl Page {
         self.text.truncate(self.text.trim_end_matches(' ').len());
         self.text.push('\n');
     }
+}
+
+/// In columns.
+pub(super) fn display_width(text: &str) -> usize {
+    if is_plain(text) { text.len() } else { textwrap::core::display_width(text) }
 }
 
 /// Breaks at spaces only, so that names, paths and flags can still be copied and searched for.

@@ -1,9 +1,8 @@
 //! Aligned columns on a page.
 
 use anstyle::Style;
-use textwrap::core::display_width;
 
-use super::page::{DIM, PLAIN, Page, wrap};
+use super::page::{DIM, PLAIN, Page, display_width, wrap};
 use super::visible::visible;
 
 /// One very long name is left to stick out, and does not widen every row.

@@ -21,8 +21,13 @@ pub(super) fn visible_lines(text: &str) -> Cow<'_, str> {
     spell_out(text, |character| is_unsafe(character) && !matches!(character, '\n' | '\t'))
 }
 
+/// Whether it is all printable ASCII.
+pub(super) fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 fn spell_out(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.chars().any(&needs_it) {
+    if is_plain(text) || !text.chars().any(&needs_it) {
         return text.into();
     }
     let mut spelt = String::with_capacity(text.len());

@@ -95,7 +95,9 @@ impl<'a> Bill<'a> {
         let Key::Value(section, name) = key else { return String::new() };
         let spec = &self.pod.spec;
         let holder = match spec.all_containers().rev().max_by_key(|container| container.resources[*section].get(name)) {
-            Some(container) if spec.pod_level().is_none_or(|pod| !pod[*section].has(name)) => container.path(),
+            Some(container) if spec.pod_level().is_none_or(|pod| !pod[*section].has(name)) => {
+                container.path().to_string()
+            }
             _ => "spec".to_owned(),
         };
         format!("{holder}.resources.{}[{name}]", section.key())

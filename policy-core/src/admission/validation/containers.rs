@@ -43,15 +43,15 @@ pub(super) fn check_new(spec: &PodSpec, release: Release, causes: &mut Vec<Cause
 
 fn identity(container: ContainerRef<'_>, is_repeated: bool, causes: &mut Vec<Cause>) {
     let name = container.name.as_str();
-    let field = || format!("{}.name", container.path());
+    let field = format_args!("{}.name", container.path());
 
     if name.is_empty() {
-        causes.push(Cause::required(field(), "").why("A container has no name.").fix("Give it one."));
+        causes.push(Cause::required(field, "").why("A container has no name.").fix("Give it one."));
     } else if is_repeated {
         let why = format!("Two containers are named {name}; init containers and sidecars count too.");
-        causes.push(Cause::duplicate(field(), quoted(name)).why(why).fix("Rename one."));
+        causes.push(Cause::duplicate(field, quoted(name)).why(why).fix("Rename one."));
     } else if crate::manifest::Templating::of(name).is_none() {
-        causes.extend(super::names::label_faults(name, &field(), "A container's name is a DNS label."));
+        causes.extend(super::names::label_faults(name, field, "A container's name is a DNS label."));
     }
     if container.image.is_empty() {
         let cause = Cause::required(format!("{}.image", container.path()), "");
@@ -61,25 +61,21 @@ fn identity(container: ContainerRef<'_>, is_repeated: bool, causes: &mut Vec<Cau
 
 fn resize_policy(container: ContainerRef<'_>, spec: &PodSpec, release: Release, causes: &mut Vec<Cause>) {
     for (index, (resource, policy)) in container.resize_policy.iter().enumerate() {
-        let field = format!("{}.resizePolicy", container.path());
-        let entry = format!("{field}[{index}]");
+        let field = format_args!("{}.resizePolicy", container.path());
+        let entry = format_args!("{field}[{index}]");
         if container.resize_policy[..index].iter().any(|(earlier, _)| earlier == resource) {
-            let cause = Cause::duplicate(&entry, resource_name(resource, release));
+            let cause = Cause::duplicate(entry, resource_name(resource, release));
             causes.push(
                 cause.why(format!("The resizePolicy of {container} names {resource} twice.")).fix("Keep one entry."),
             );
         }
-        let parts = [
-            ("resourceName", resource, resource_name(resource, release), RESIZABLE),
-            ("restartPolicy", policy, quoted(policy), POLICIES),
-        ];
-        for (key, value, shown, supported) in
-            parts.into_iter().filter(|(_, value, _, supported)| !supported.contains(&value.as_str()))
-        {
+        let parts = [("resourceName", resource, RESIZABLE), ("restartPolicy", policy, POLICIES)];
+        for (key, value, supported) in parts.into_iter().filter(|(_, value, all)| !all.contains(&value.as_str())) {
+            let shown = if supported == RESIZABLE { resource_name(value, release) } else { quoted(value) };
             let cause = if value.is_empty() {
-                Cause::required(&field, "")
+                Cause::required(field, "")
             } else {
-                Cause::unsupported(&field, shown, &supported)
+                Cause::unsupported(field, shown, &supported)
             };
             let cause = cause
                 .at(format!("{entry}.{key}"))
@@ -88,7 +84,7 @@ fn resize_policy(container: ContainerRef<'_>, spec: &PodSpec, release: Release, 
         }
         if spec.restart_policy.as_deref() == Some("Never") && policy != POLICIES[0] {
             causes.push(
-                Cause::invalid(&field, quoted(policy), "must be 'NotRequired' when `restartPolicy` is 'Never'")
+                Cause::invalid(field, quoted(policy), "must be 'NotRequired' when `restartPolicy` is 'Never'")
                     .at(format!("{entry}.restartPolicy"))
                     .why("A pod that never restarts cannot restart a container for a resize, and there is no fallback.")
                     .fix("Use NotRequired, or give the pod restartPolicy: OnFailure."),
@@ -99,7 +95,7 @@ fn resize_policy(container: ContainerRef<'_>, spec: &PodSpec, release: Release, 
 
 fn restart_policy(container: ContainerRef<'_>, release: Release, causes: &mut Vec<Cause>) {
     let Some(policy) = container.restart_policy.as_deref() else { return };
-    let field = format!("{}.restartPolicy", container.path());
+    let field = format_args!("{}.restartPolicy", container.path());
     let has_rules = release.has(Gate::ContainerRestartRules);
     let supported: &[&str] = if has_rules { &["Always", "Never", "OnFailure"] } else { &["Always"] };
     if container.role == ContainerRole::App && !has_rules {

@@ -1,5 +1,7 @@
 //! What an object, a container or a resource may be called (apimachinery's `util/validation`).
 
+use std::fmt::Display;
+
 use crate::admission::Cause;
 use crate::admission::refusal::quoted;
 use crate::manifest::Templating;
@@ -80,7 +82,7 @@ fn subdomain_faults(name: &str, fields: &[&str], longest: usize, why: &str) -> V
 }
 
 /// `IsDNS1123Label`.
-pub(super) fn label_faults(name: &str, field: &str, why: &str) -> Vec<Cause> {
+pub(super) fn label_faults(name: &str, field: impl Display + Copy, why: &str) -> Vec<Cause> {
     let misspelt = (!is_label(name)).then(|| {
         let detail = if is_subdomain(name) { "must not contain dots" } else { NOT_A_LABEL };
         Cause::invalid(field, quoted(name), detail).fix("Use lower-case letters, digits and dashes.")
@@ -119,7 +121,7 @@ pub(crate) fn is_label_value(value: &str) -> bool {
     value.is_empty() || (!value.contains('/') && is_label_key(value))
 }
 
-fn too_long(name: &str, field: &str, longest: usize) -> Option<Cause> {
+fn too_long(name: &str, field: impl Display, longest: usize) -> Option<Cause> {
     let detail = dns::too_long(name, longest)?;
     let cause = Cause::invalid(field, quoted(name), detail);
     Some(cause.fix(format!("Shorten the name from {} characters to {longest}.", name.len())))

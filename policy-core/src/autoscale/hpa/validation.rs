@@ -1,5 +1,7 @@
 //! `ValidateHorizontalPodAutoscaler`. The server names v2's fields whichever version was sent.
 
+use std::fmt::Arguments;
+
 use super::defaulted;
 use crate::admission::{Cause, quoted};
 use crate::model::{
@@ -27,7 +29,7 @@ pub(crate) fn faults(spec: &HpaSpec, release: Release) -> Vec<Cause> {
     let spec = defaulted(spec, release);
     let mut causes = Vec::new();
     bounds(&spec, release, &mut causes);
-    reference(&spec.target, "spec.scaleTargetRef", &mut causes);
+    reference(&spec.target, format_args!("spec.scaleTargetRef"), &mut causes);
     if release.is_at_least(34)
         && spec.target.group().is_empty()
         && spec.target.kind != Kind::ReplicationController.name()
@@ -44,7 +46,7 @@ pub(crate) fn faults(spec: &HpaSpec, release: Release) -> Vec<Cause> {
         );
     }
     for (index, spec) in spec.metrics.iter().enumerate() {
-        metric(spec, &format!("spec.metrics[{index}]"), &mut causes);
+        metric(spec, format_args!("spec.metrics[{index}]"), &mut causes);
     }
     if spec.min_replicas == Some(0) && spec.metrics.iter().all(|metric| metric.kind.is_per_pod()) {
         causes.push(
@@ -58,8 +60,8 @@ pub(crate) fn faults(spec: &HpaSpec, release: Release) -> Vec<Cause> {
         );
     }
     if let Some(behavior) = &spec.behavior {
-        rules(&behavior.scale_up, "spec.behavior.scaleUp", &mut causes);
-        rules(&behavior.scale_down, "spec.behavior.scaleDown", &mut causes);
+        rules(&behavior.scale_up, format_args!("spec.behavior.scaleUp"), &mut causes);
+        rules(&behavior.scale_down, format_args!("spec.behavior.scaleDown"), &mut causes);
     }
     causes.truncate(crate::limits::FAULTS_PER_OBJECT);
     causes
@@ -97,25 +99,25 @@ fn required(path: String, detail: &str) -> Cause {
     Cause::required(path, detail).why("It has no default.").fix(fix)
 }
 
-fn reference(to: &CrossVersionRef, path: &str, causes: &mut Vec<Cause>) {
+fn reference(to: &CrossVersionRef, path: Arguments<'_>, causes: &mut Vec<Cause>) {
     for (field, value) in [("kind", &to.kind), ("name", &to.name)] {
         if value.is_empty() {
             causes.push(required(format!("{path}.{field}"), ""));
         } else {
-            path_segment(value, &format!("{path}.{field}"), causes);
+            path_segment(value, format_args!("{path}.{field}"), causes);
         }
     }
 }
 
 /// `IsValidPathSegmentName`.
-fn path_segment(name: &str, path: &str, causes: &mut Vec<Cause>) {
+fn path_segment(name: &str, path: Arguments<'_>, causes: &mut Vec<Cause>) {
     for sign in ['/', '%'].into_iter().filter(|sign| name.contains(*sign)) {
         let cause = Cause::invalid(path, quoted(name), format!("may not contain '{sign}'"));
         causes.push(cause.why("It becomes one segment of a URL.").fix(format!("Give the name without {sign}.")));
     }
 }
 
-fn metric(spec: &MetricSpec, path: &str, causes: &mut Vec<Cause>) {
+fn metric(spec: &MetricSpec, path: Arguments<'_>, causes: &mut Vec<Cause>) {
     if spec.declared.is_empty() {
         causes.push(required(format!("{path}.type"), "must specify a metric source type"));
     }
@@ -131,7 +133,7 @@ fn metric(spec: &MetricSpec, path: &str, causes: &mut Vec<Cause>) {
         ));
     }
     if has_block {
-        block(spec, &format!("{path}.{}", spec.kind.key()), causes);
+        block(spec, format_args!("{path}.{}", spec.kind.key()), causes);
     }
     for other in spec.blocks.iter().filter(|other| **other != spec.kind && spec.blocks.len() > 1) {
         let cause = Cause::forbidden(format!("{path}.{}", other.key()), "must populate the given metric source only");
@@ -143,14 +145,14 @@ fn metric(spec: &MetricSpec, path: &str, causes: &mut Vec<Cause>) {
     }
 }
 
-fn block(spec: &MetricSpec, path: &str, causes: &mut Vec<Cause>) {
+fn block(spec: &MetricSpec, path: Arguments<'_>, causes: &mut Vec<Cause>) {
     if spec.kind == MetricKind::Object {
-        reference(&spec.described_object.clone().unwrap_or_default(), &format!("{path}.describedObject"), causes);
+        reference(&spec.described_object.clone().unwrap_or_default(), format_args!("{path}.describedObject"), causes);
     }
     match (spec.kind.is_resource(), spec.name.is_empty()) {
         (true, true) => causes.push(required(format!("{path}.name"), "must specify a resource name")),
         (false, true) => causes.push(required(format!("{path}.metric.name"), "must specify a metric name")),
-        (false, false) => path_segment(&spec.name, &format!("{path}.metric.name"), causes),
+        (false, false) => path_segment(&spec.name, format_args!("{path}.metric.name"), causes),
         (true, false) => {}
     }
     if spec.kind == MetricKind::ContainerResource {
@@ -166,10 +168,10 @@ fn block(spec: &MetricSpec, path: &str, causes: &mut Vec<Cause>) {
             spec.container.is_none().then(|| required(format!("{path}.container"), "must specify a container")),
         );
     }
-    target(spec, &format!("{path}.target"), causes);
+    target(spec, format_args!("{path}.target"), causes);
 }
 
-fn target(spec: &MetricSpec, path: &str, causes: &mut Vec<Cause>) {
+fn target(spec: &MetricSpec, path: Arguments<'_>, causes: &mut Vec<Cause>) {
     if spec.target_type.is_empty() {
         causes.push(required(format!("{path}.type"), "must specify a metric target type"));
     }
@@ -222,8 +224,8 @@ fn target(spec: &MetricSpec, path: &str, causes: &mut Vec<Cause>) {
     });
 }
 
-fn rules(rules: &ScalingRules, path: &str, causes: &mut Vec<Cause>) {
-    let range = |field: String, value: i32, least: i32, most: i32| {
+fn rules(rules: &ScalingRules, path: Arguments<'_>, causes: &mut Vec<Cause>) {
+    let range = |field: Arguments<'_>, value: i32, least: i32, most: i32| {
         let detail = match least {
             _ if value > most => format!("must be less than or equal to {most}"),
             _ if value >= least => return None,
@@ -234,17 +236,17 @@ fn rules(rules: &ScalingRules, path: &str, causes: &mut Vec<Cause>) {
         Some(cause.fix(format!("Use {} or {}.", value.clamp(least, most), if value > most { "less" } else { "more" })))
     };
     causes.extend(range(
-        format!("{path}.stabilizationWindowSeconds"),
+        format_args!("{path}.stabilizationWindowSeconds"),
         rules.stabilization_window.unwrap_or(0),
         0,
         3600,
     ));
-    let unsupported = |field: String, value: &str, supported: &[&str]| {
+    let unsupported = |field: Arguments<'_>, value: &str, supported: &[&str]| {
         (!supported.contains(&value))
             .then(|| Cause::unsupported(field, quoted(value), supported).why("It is case-sensitive."))
     };
     let select = rules.select_policy.as_deref().unwrap_or("Max");
-    causes.extend(unsupported(format!("{path}.selectPolicy"), select, &["Disabled", "Max", "Min"]));
+    causes.extend(unsupported(format_args!("{path}.selectPolicy"), select, &["Disabled", "Max", "Min"]));
     if rules.policies.as_ref().is_some_and(Vec::is_empty) {
         let cause = Cause::required(format!("{path}.policies"), "must specify at least one Policy");
         causes.push(
@@ -254,10 +256,10 @@ fn rules(rules: &ScalingRules, path: &str, causes: &mut Vec<Cause>) {
         );
     }
     for (index, policy) in rules.policies.iter().flatten().enumerate() {
-        let field = |name| format!("{path}.policies[{index}].{name}");
-        causes.extend(unsupported(field("type"), &policy.kind, &["Percent", "Pods"]));
-        causes.extend(range(field("value"), policy.value, 1, i32::MAX));
-        causes.extend(range(field("periodSeconds"), policy.period, 1, 1800));
+        let path = format_args!("{path}.policies[{index}]");
+        causes.extend(unsupported(format_args!("{path}.type"), &policy.kind, &["Percent", "Pods"]));
+        causes.extend(range(format_args!("{path}.value"), policy.value, 1, i32::MAX));
+        causes.extend(range(format_args!("{path}.periodSeconds"), policy.period, 1, 1800));
     }
     if let Some(tolerance) = rules.tolerance.filter(|tolerance| tolerance.is_negative()) {
         let cause =

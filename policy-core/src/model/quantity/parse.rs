@@ -104,6 +104,12 @@ fn decimal(whole: &str, fraction: &str, exponent: i64, format: Format) -> (Quant
     let ends_in_zeros = length >= 3 && digits(whole).chain(digits(fraction)).rev().take(3).all(|digit| digit == 0);
     let keeps_text = length <= 18 && scale >= -9 && scale % 3 == 0 && !whole.is_empty() && !ends_in_zeros;
 
+    // Nearly all are of this kind, and Wasm has no instructions for the checked 128-bit products below.
+    if length <= 18 && (-9..=9).contains(&scale) {
+        let mantissa = whole.bytes().chain(fraction.bytes()).fold(0, |sum, byte| sum * 10 + u64::from(byte - b'0'));
+        let nanos = i128::from(mantissa).wrapping_mul(10u64.pow((scale + 9) as u32).into());
+        return (Quantity::new(nanos, 0, format), keeps_text);
+    }
     let (mut mantissa, mut inexact) = (0i128, false);
     for digit in digits(whole).chain(digits(fraction)) {
         if mantissa < super::PRECISE_BELOW / 10 {
@@ -126,12 +132,13 @@ fn decimal(whole: &str, fraction: &str, exponent: i64, format: Format) -> (Quant
 
 fn binary(whole: &str, fraction: &str, exponent: u32) -> (Quantity, bool) {
     let unit = UNIT << exponent;
-    let count = digits(whole).fold(0i128, |sum, digit| sum.saturating_mul(10).saturating_add(digit));
+    let count = digits(whole).fold(0u64, |sum, digit| sum.saturating_mul(10).saturating_add(digit as u64));
     let (part, inexact) = digits(fraction).rev().fold((0, false), |(carry, inexact), digit| {
         let tenfold = digit * unit + carry;
         (tenfold / 10, inexact || tenfold % 10 != 0)
     });
-    let nanos = count.saturating_mul(unit).saturating_add(part + i128::from(inexact)).min(i128::from(i64::MAX) * UNIT);
+    let bytes = i128::from(count.saturating_mul(1 << exponent));
+    let nanos = (bytes * UNIT + part + i128::from(inexact)).min(i128::from(i64::MAX) * UNIT);
     let format = if (1..UNIT).contains(&nanos) { Format::DecimalSi } else { Format::BinarySi };
     let keeps_text = fraction.is_empty() && whole.len() + exponent as usize * 3 / 10 <= 14 && count % 8 != 0;
     (Quantity::new(nanos, 0, format), keeps_text)

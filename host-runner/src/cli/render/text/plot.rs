@@ -3,9 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use plots::{Axis, Curve, Figure, Panel};
 use podfit::api::SimulateReport;
-use textwrap::core::display_width;
 
-use crate::render::page::{BAD, BOLD, DIM, PLAIN, Page};
+use crate::render::page::{BAD, BOLD, DIM, PLAIN, Page, display_width};
 
 /// Steps between the bottom row and the top one.
 const STEPS: usize = 6;

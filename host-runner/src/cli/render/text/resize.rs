@@ -1,9 +1,8 @@
 use anstyle::Style;
 use podfit::api::{Amounts, ContainerRole, Outcome, PodOutcome, ResizeReport, Sizes, Stage, Verdict};
-use textwrap::core::display_width;
 
 use super::{before_and_after, ceilings, kind_and_name, node, quotas, release};
-use crate::render::page::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Page};
+use crate::render::page::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Page, display_width};
 use crate::render::table::{Cell, titles};
 
 pub(crate) fn render(page: &mut Page, report: &ResizeReport) {

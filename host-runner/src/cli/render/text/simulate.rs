@@ -1,8 +1,7 @@
 use podfit::api::{Remedy, SimulateReport};
-use textwrap::core::display_width;
 
 use super::{kind_and_name, plot, release};
-use crate::render::page::{BOLD, CAUTION, DIM, GOOD, PLAIN, Page};
+use crate::render::page::{BOLD, CAUTION, DIM, GOOD, PLAIN, Page, display_width};
 
 pub(crate) fn render(page: &mut Page, report: &SimulateReport) {
     page.paragraph(0, &report.summary);
