@@ -36,6 +36,11 @@ impl Course {
         first.max(last)
     }
 
+    /// The old pods that stop before any new one is ready.
+    pub(crate) fn stopped_first(self) -> u32 {
+        self.old.saturating_sub(self.available())
+    }
+
     fn available(self) -> u32 {
         self.new.saturating_sub(self.unavailable)
     }

@@ -4,13 +4,15 @@ mod caveats;
 mod effect;
 mod fields;
 mod in_place;
+mod pace;
 mod plan;
 mod quotas;
 mod running;
 mod values;
 
 pub(crate) use in_place::InPlace;
-pub(crate) use quotas::{Holdup, Overdraft};
+pub(crate) use pace::Holdup;
+pub(crate) use quotas::Overdraft;
 
 use std::collections::VecDeque;
 

@@ -1,22 +1,16 @@
-//! The change against each namespace's quotas: which new pods are let in, the headroom, and what holds a rollout up.
+//! The change against each namespace's quotas: which new pods are let in, and the headroom.
 
 use std::collections::BTreeMap;
 
 use policy_api::{ChangeKind, Headroom, Pace, QuotaChange};
 
 use super::Pair;
+use super::pace::{self, Runner, Total};
 use super::plan::{Growth, Plan};
 use super::running::Running;
 use crate::admission::quota::{Balance, Bill, Ledger};
 use crate::admission::{Applied, Refusal};
 use crate::model::{Name, Object, Quantity, Release, ResourceQuota};
-
-/// A quota that a rollout runs into.
-pub(crate) struct Holdup {
-    pub(crate) pace: Pace,
-    pub(crate) why: String,
-    pub(crate) fix: String,
-}
 
 /// A key that the change leaves below what stays charged to it, or further below.
 pub(crate) struct Overdraft {
@@ -78,8 +72,12 @@ pub(super) fn apply(
         let mut entries: Vec<_> = places.into_iter().map(entry).collect();
         admit(&mut entries, &mut ledger, balances.len(), release);
 
-        let mut totals: Vec<_> =
-            balances.into_iter().enumerate().map(|(key, now)| Total::new(now, key, &entries)).collect();
+        let runners = entries.iter().map(|entry| Runner {
+            growth: &entry.growth,
+            rolls: entry.plan.course.is_some(),
+            is_refused: entry.refusal.is_some(),
+        });
+        let (totals, holdups) = pace::race(balances, &runners.collect::<Vec<_>>());
         let before = old.ledger(&namespace).map(Ledger::balances).unwrap_or_default();
         for (key, balance) in ledger.balances().into_iter().enumerate().filter(|(_, is)| sinks(is, &before)) {
             let is_charged = |entry: &&Entry<'_>| {
@@ -97,7 +95,7 @@ pub(super) fn apply(
         }
         let is_touched = entries.iter().any(|entry| entry.is_changed);
         let settled =
-            entries.into_iter().map(|entry| (entry.pair, holdup(&entry, &mut totals), entry.admitted, entry.refusal));
+            entries.into_iter().zip(holdups).map(|(entry, holdup)| (entry.pair, holdup, entry.admitted, entry.refusal));
         for (place, holdup, admitted, refusal) in settled.collect::<Vec<_>>() {
             pairs[place].holdup = holdup;
             if let Some(fate) = pairs[place].new.map(|row| &mut new.fates[row]) {
@@ -148,76 +146,6 @@ fn admit(entries: &mut [Entry<'_>], ledger: &mut Ledger, keys: usize, release: R
         let staying = entry.plan.stay.iter().map(|(_, count)| count).sum();
         entry.refusal = some_day.admit(&Bill::new(pod, release), staying).1;
     }
-}
-
-/// The use of one key by the whole namespace.
-struct Total {
-    now: Balance,
-    /// With what needs no rollout done, and of the rollouts only those that shrink.
-    least: Quantity,
-    at_rest: Quantity,
-    at_peak: Quantity,
-    pace: Pace,
-}
-
-impl Total {
-    fn new(now: Balance, key: usize, entries: &[Entry<'_>]) -> Self {
-        let sum = |part: fn(&Entry<'_>, &Growth) -> Quantity| {
-            entries.iter().fold(now.used, |sum, entry| sum + part(entry, &entry.growth[key])).max(Quantity::default())
-        };
-        Self {
-            least: sum(|entry, growth| {
-                let is_prompt = entry.plan.course.is_none() && entry.refusal.is_none();
-                if is_prompt { growth.at_rest } else { growth.at_rest.min(Quantity::default()) }
-            }),
-            at_rest: sum(|_, growth| growth.at_rest),
-            at_peak: sum(|_, growth| growth.at_peak),
-            pace: Pace::Full,
-            now,
-        }
-    }
-
-    fn holdup(&self, growth: &Growth) -> Option<Holdup> {
-        let Balance { quota, key, hard, .. } = &self.now;
-        let alone = self.least - growth.at_rest.min(Quantity::default()) + growth.needed;
-        let last = self.at_rest - growth.at_rest + growth.needed;
-        let (pace, when, use_then) = match () {
-            () if !growth.is_charged => return None,
-            () if alone > *hard => (Pace::Stalls, "For it to finish", last),
-            () if last > *hard => (Pace::MayStall, "If the other rollouts take their room first", last),
-            () if self.at_peak > *hard && growth.at_peak > growth.needed => {
-                (Pace::Slowed, "With every rollout at its peak", self.at_peak)
-            }
-            () => return None,
-        };
-        // In the quota's own units.
-        let (short, needed) = (Quantity::default() - (*hard - use_then), *hard + (use_then - *hard));
-        let other_way = match () {
-            () if pace == Pace::Slowed => ", or lower maxSurge",
-            () if growth.needed > growth.at_rest && self.at_rest <= *hard => {
-                ", or let old pods stop before new ones start"
-            }
-            () => "",
-        };
-        Some(Holdup {
-            pace,
-            why: format!(
-                "{when}, the namespace needs {needed} of {key}, and ResourceQuota {quota} allows {hard}: {short} short."
-            ),
-            fix: format!("Raise the quota's {key} to {needed}{other_way}."),
-        })
-    }
-}
-
-/// The worst that any key does to the workload's rollout.
-fn holdup(entry: &Entry<'_>, totals: &mut [Total]) -> Option<Holdup> {
-    entry.plan.course?;
-    let holdups = totals.iter_mut().zip(&entry.growth).rev().filter_map(|(total, growth)| {
-        let holdup = total.holdup(growth)?;
-        total.pace = total.pace.max(holdup.pace);
-        Some(holdup)
-    });
-    holdups.max_by_key(|holdup| holdup.pace)
 }
 
 fn report(namespace: &str, before: &[Balance], after: &[Total]) -> Vec<QuotaChange> {

@@ -65,6 +65,32 @@ fn the_workloads_of_a_namespace_roll_at_once() {
 }
 
 #[test]
+fn two_rollouts_take_turns_with_room_for_one_more_pod() {
+    let old = rolling("a", 2, 1, 0, 1) + &rolling("b", 2, 1, 0, 1);
+    let new = old.replace("image: app", "image: next");
+    let report = diff(&hard(5), &old, &new);
+    assert_eq!(paces(&report), [Pace::Slowed; 2]);
+    assert!(report.findings[0].fix.ends_with("to 6, or roll them out one at a time."));
+    assert_eq!(paces(&diff(&hard(6), &old, &new)), [Pace::Full; 2]);
+}
+
+#[test]
+fn a_shrinking_rollout_frees_room_for_others_only_if_it_can_start() {
+    let both = |unavailable, cores| rolling("a", 2, 1, 0, cores) + &rolling("b", 2, 1, unavailable, cores);
+    let report = diff(&hard(8), &both(0, 2), &both(0, 1));
+    assert_eq!(paces(&report), [Pace::Stalls; 2]);
+    assert!(report.findings[0].fix.starts_with("Raise the quota's requests.cpu to 9"));
+    assert_eq!(paces(&diff(&hard(8), &both(1, 2), &both(1, 1))), [Pace::Slowed; 2]);
+}
+
+#[test]
+fn a_rollout_on_a_full_quota_may_get_the_room_that_another_leaves() {
+    let old = rolling("a", 2, 1, 0, 1) + &rolling("b", 2, 0, 1, 1);
+    let rolled = |count| paces(&diff(&hard(4), &old, &old.replacen("image: app", "image: next", count)));
+    assert_eq!((rolled(1), rolled(2)), (vec![Pace::Stalls], vec![Pace::MayStall, Pace::Full]));
+}
+
+#[test]
 fn a_status_already_counts_the_old_pods_also_where_the_sides_restate_the_quota() {
     let (old, new) = (rolling("web", 4, 1, 0, 1), rolling("web", 4, 1, 0, 2));
     let report = diff(&reported(15, 10), &old, &new);
