@@ -9,7 +9,7 @@ from copy import deepcopy
 
 import component
 from admission.amounts import amount
-from admission.api import Api, Json
+from admission.api import Api, Json, Refused
 from admission.draw import manifest
 from admission.recorder import without_noise
 
@@ -75,7 +75,11 @@ def _play(api: Api, namespace: str, change: Change) -> Generator[None, Snapshot,
 
     for obj in change.new:
         workload = _labelled(obj, namespace)
-        api.merge(workload, {"spec": workload["spec"]})
+        try:
+            api.merge(workload, {"spec": workload["spec"]})
+        except Refused as refusal:
+            # Rounding can leave a halved request above its halved limit.
+            raise Spoilt(f"the change is refused: {refusal}") from refusal
     peak, held_up, quiet = dict(before), set(), 1
     while True:
         state = yield from _rest(api, quiet)
