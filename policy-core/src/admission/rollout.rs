@@ -50,11 +50,19 @@ impl Course {
         if self.needs_whole_set || self.new == 0 {
             return self.peak(old, new);
         }
-        let available = self.available();
-        let step = |ready: u32| old.times(self.old.min(available.saturating_sub(ready))) + new.times(ready + 1);
         // The need is linear between these steps.
-        let steps = [0, available.saturating_sub(self.old), self.new - 1];
-        steps.into_iter().map(|ready| step(ready.min(self.new - 1))).max().unwrap_or_default()
+        let steps = [0, self.available().saturating_sub(self.old), self.new - 1];
+        steps.into_iter().map(|ready| self.step(ready.min(self.new - 1), old, new)).max().unwrap_or_default()
+    }
+
+    /// Whether no later step needs more than the first.
+    pub(crate) fn is_tightest_at_start(self, old: Quantity, new: Quantity) -> bool {
+        self.least(old, new) <= self.step(0, old, new)
+    }
+
+    /// What it holds with so many new pods ready, and one more starting.
+    fn step(self, ready: u32, old: Quantity, new: Quantity) -> Quantity {
+        old.times(self.old.min(self.available().saturating_sub(ready))) + new.times(ready + 1)
     }
 }
 

@@ -60,7 +60,8 @@ pub(super) fn race(balances: Vec<Balance>, runners: &[Runner<'_>]) -> (Vec<Total
 struct BestOrder {
     /// By key, as is `vacated`.
     used: Vec<Quantity>,
-    /// What a rollout may snatch while others are between an old pod and its successor.
+    /// What a rollout may snatch as it starts, while others are between an old pod and its successor. Later on, a
+    /// controller fills its own gap long before one that has been refused tries again.
     vacated: Vec<Quantity>,
     /// By runner.
     has_freed: Vec<bool>,
@@ -105,7 +106,8 @@ impl BestOrder {
     /// The least use of a key with which the runner at `place` finishes.
     fn need(&self, place: usize, key: usize, growth: &Growth) -> Quantity {
         let own = if self.has_freed[place] { freed(growth) } else { Quantity::default() };
-        let snatched = (self.vacated[key] - growth.vacated).max(Quantity::default());
+        let of_others = Some(self.vacated[key] - growth.vacated).filter(|it| it.is_positive());
+        let snatched = of_others.filter(|_| growth.is_needed_at_start).unwrap_or_default();
         self.used[key].max(Quantity::default()) - own + (growth.needed - snatched).max(growth.at_rest)
     }
 }

@@ -26,6 +26,7 @@ pub(super) struct Growth {
     pub(super) at_peak: Quantity,
     /// The most that its rollout cannot do without.
     pub(super) needed: Quantity,
+    pub(super) is_needed_at_start: bool,
     /// What it leaves free for a moment, between stopping old pods and starting their successors.
     pub(super) vacated: Quantity,
     /// Its new pods are charged to the key, which can therefore refuse them.
@@ -86,6 +87,7 @@ impl<'a> Plan<'a> {
                 at_rest: over_now(started),
                 at_peak: over_now(self.course.map_or(started, |course| course.peak(old, new))),
                 needed: over_now(self.course.map_or(started, |course| course.least(old, new))),
+                is_needed_at_start: self.course.is_some_and(|course| course.is_tightest_at_start(old, new)),
                 vacated: self.course.map_or(freed, |course| old.times(course.stopped_first())).min(started),
                 is_charged: started.is_positive(),
             }

@@ -88,6 +88,8 @@ fn a_rollout_on_a_full_quota_may_get_the_room_that_another_leaves() {
     let old = rolling("a", 2, 1, 0, 1) + &rolling("b", 2, 0, 1, 1);
     let rolled = |count| paces(&diff(&hard(4), &old, &old.replacen("image: app", "image: next", count)));
     assert_eq!((rolled(1), rolled(2)), (vec![Pace::Stalls], vec![Pace::MayStall, Pace::Full]));
+    let grown = rolling("a", 2, 1, 0, 2) + &rolling("b", 2, 0, 1, 1).replace("image: app", "image: next");
+    assert_eq!(paces(&diff(&hard(6), &old, &grown)), [Pace::Stalls, Pace::Full]);
 }
 
 #[test]
