@@ -36,9 +36,9 @@ impl Course {
         first.max(last)
     }
 
-    /// The old pods that stop before any new one is ready.
-    pub(crate) fn stopped_first(self) -> u32 {
-        self.old.saturating_sub(self.available())
+    /// The old pods once it has scaled, and those of them that stay until a new one is ready.
+    pub(crate) fn old_at_start(self) -> [u32; 2] {
+        [self.old, self.old.min(self.available())]
     }
 
     fn available(self) -> u32 {

@@ -74,7 +74,10 @@ impl BestOrder {
         let mut waiting = Vec::new();
         for (place, runner) in runners.iter().enumerate() {
             match runner {
-                Runner { rolls: true, .. } => waiting.push(place),
+                Runner { rolls: true, .. } => {
+                    order.enter(runner, |growth| growth.scaled);
+                    waiting.push(place);
+                }
                 Runner { is_refused: true, .. } => order.enter(runner, freed),
                 _ => order.enter(runner, |growth| growth.at_rest),
             }
@@ -90,7 +93,7 @@ impl BestOrder {
                         || order.need(place, key, growth) <= balances[key].hard
                 });
                 if starts {
-                    order.enter(&runners[place], freed);
+                    order.enter(&runners[place], |growth| freed(growth) - growth.scaled);
                     order.has_freed[place] = true;
                 }
                 !starts
@@ -105,7 +108,7 @@ impl BestOrder {
 
     /// The least use of a key with which the runner at `place` finishes.
     fn need(&self, place: usize, key: usize, growth: &Growth) -> Quantity {
-        let own = if self.has_freed[place] { freed(growth) } else { Quantity::default() };
+        let own = if self.has_freed[place] { freed(growth) } else { growth.scaled };
         let of_others = Some(self.vacated[key] - growth.vacated).filter(|it| it.is_positive());
         let snatched = of_others.filter(|_| growth.is_needed_at_start).unwrap_or_default();
         self.used[key].max(Quantity::default()) - own + (growth.needed - snatched).max(growth.at_rest)
@@ -114,7 +117,7 @@ impl BestOrder {
 
 /// Zero or below.
 fn freed(growth: &Growth) -> Quantity {
-    growth.at_rest.min(Quantity::default())
+    growth.at_rest.min(growth.scaled)
 }
 
 impl Total {

@@ -27,7 +27,9 @@ pub(super) struct Growth {
     /// The most that its rollout cannot do without.
     pub(super) needed: Quantity,
     pub(super) is_needed_at_start: bool,
-    /// What it leaves free for a moment, between stopping old pods and starting their successors.
+    /// What scaling down frees before its rollout begins, whatever the quota says. Zero or below.
+    pub(super) scaled: Quantity,
+    /// What more it leaves free for a moment, between stopping old pods and starting their successors.
     pub(super) vacated: Quantity,
     /// Its new pods are charged to the key, which can therefore refuse them.
     pub(super) is_charged: bool,
@@ -83,12 +85,16 @@ impl<'a> Plan<'a> {
         let costs = cost(&self.go).into_iter().zip(cost(self.start_old.as_slice())).zip(cost(self.start.as_slice()));
         let growth = costs.map(|(((freed, old), (fixed, _)), (started, new))| {
             let over_now = |total: Quantity| fixed + total - freed;
+            let counts = self.course.map(Course::old_at_start);
+            let scaled = counts.map(|[all, _]| over_now(old.times(all))).unwrap_or_default().min(Quantity::default());
+            let lowest = over_now(old.times(counts.map_or(0, |[_, kept]| kept)));
             Growth {
                 at_rest: over_now(started),
                 at_peak: over_now(self.course.map_or(started, |course| course.peak(old, new))),
                 needed: over_now(self.course.map_or(started, |course| course.least(old, new))),
                 is_needed_at_start: self.course.is_some_and(|course| course.is_tightest_at_start(old, new)),
-                vacated: self.course.map_or(freed, |course| old.times(course.stopped_first())).min(started),
+                scaled,
+                vacated: (over_now(started).min(scaled) - lowest).max(Quantity::default()),
                 is_charged: started.is_positive(),
             }
         });

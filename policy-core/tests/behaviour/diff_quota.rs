@@ -93,6 +93,19 @@ fn a_rollout_on_a_full_quota_may_get_the_room_that_another_leaves() {
 }
 
 #[test]
+fn a_neighbour_leaves_only_the_room_of_pods_that_really_stop() {
+    let beside = |cores, limit, old: String, new: String| {
+        let own = rolling("a", 1, 1, 0, cores);
+        let changed = (own.clone() + &new).replace("image: app", "image: next");
+        paces(&diff(&hard(limit), &(own + &old), &changed))[0]
+    };
+    assert_eq!(beside(4, 8, rolling("b", 2, 1, 1, 2), rolling("b", 2, 1, 1, 1)), Pace::Stalls);
+    assert_eq!(beside(1, 3, rolling("b", 2, 1, 2, 1), rolling("b", 10, 1, 2, 1)), Pace::Stalls);
+    // It scales down, although its own rollout cannot finish.
+    assert_eq!(beside(1, 51, rolling("b", 5, 1, 0, 10), rolling("b", 4, 1, 0, 11)), Pace::Slowed);
+}
+
+#[test]
 fn a_status_already_counts_the_old_pods_also_where_the_sides_restate_the_quota() {
     let (old, new) = (rolling("web", 4, 1, 0, 1), rolling("web", 4, 1, 0, 2));
     let report = diff(&reported(15, 10), &old, &new);
