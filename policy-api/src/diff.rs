@@ -185,7 +185,7 @@ pub enum Pace {
     #[default]
     Full,
     Slowed,
-    /// It stalls if other workloads of the change take the room first.
+    /// Whether it stalls depends on which workload of the change gets the room first.
     MayStall,
     Stalls,
 }
